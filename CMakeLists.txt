@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.22)
+project(guidesweep VERSION 0.1.0 DESCRIPTION "Sweep engine for single-cell CRISPR screens" LANGUAGES C CXX)
+
+option(GUIDESWEEP_TESTS "Build the tests" OFF)
+option(GUIDESWEEP_WERROR "Treat compiler warnings as errors" OFF)
+option(GUIDESWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/area.cmake)
+
+add_subdirectory(src)
+
+if(GUIDESWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,32 @@
+# The hot loops are explicit SIMD, so -O3 would only lengthen the build.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+if(GUIDESWEEP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GUIDESWEEP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# guidesweep_area(NAME [PUBLIC libraries...] [PRIVATE libraries...])
+# Builds src/NAME as the library guidesweep::NAME. Using an area that is not listed fails to link.
+function(guidesweep_area name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    set(sources base/hash.cpp)
+  endif()
+  add_library(guidesweep_${name} STATIC ${sources})
+  add_library(guidesweep::${name} ALIAS guidesweep_${name})
+  set_target_properties(guidesweep_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(guidesweep_${name} PUBLIC cxx_std_20)
+  target_include_directories(guidesweep_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(guidesweep_${name} ${ARGN})
+
+  # Highway compiles a *_simd.cpp file once per instruction set, by including it again.
+  list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace guidesweep {
+
+/// XXH3: the same on every machine and in every release. Pass one hash as the seed of the next to chain.
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+
+}  // namespace guidesweep

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "guidesweep/numerics/matrix.hpp"
+#include "guidesweep/numerics/random.hpp"
+#include "guidesweep/ssae/options.hpp"
+
+// One fit is first_descent(), then second_descent() with the same random stream. Class 0 is the controls.
+namespace guidesweep::ssae {
+
+/// Thrown when a descent ends with weights that are not finite.
+struct Diverged : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The cells that a descent learns from.
+struct TrainingSet {
+  numerics::ConstMatrixView x;          ///< Cells × genes, centred.
+  std::span<const std::uint32_t> rows;  ///< The rows of x to use. No other row is read.
+  std::span<const float> label;         ///< Per row of x: the probability of class 1.
+  std::span<const float> weight;        ///< Per row of x: its weight in the cross-entropy.
+};
+
+/// The dense first layer after the first descent. It does not depend on η, so it serves a whole search.
+struct FirstLayer {
+  std::uint32_t hidden = 0;
+  std::vector<float> weights;  ///< Genes × hidden.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(hidden, weights);
+  }
+};
+
+/// A trained sparse encoder. Any input scaling is folded into `first`.
+struct Encoder {
+  std::vector<std::uint32_t> genes;  ///< The columns that survived the projection, ascending.
+  numerics::Matrix first;            ///< genes.size() × hidden.
+  std::vector<float> first_bias;
+  numerics::Matrix second;  ///< 2 × hidden.
+  std::vector<float> second_bias;
+};
+
+FirstLayer first_descent(const TrainingSet& training, const Options& options, numerics::Random random);
+
+/// Projects `layer` onto the ball of radius `eta`, and trains the surviving weights from their initial
+/// values.
+Encoder second_descent(const TrainingSet& training, const FirstLayer& layer, float eta,
+                       const Options& options, numerics::Random random);
+
+/// The latent coordinates, which are also the logits: rows.size() × 2.
+numerics::Matrix encode(const Encoder& encoder, const numerics::ConstMatrixView& x,
+                        std::span<const std::uint32_t> rows);
+
+/// Per column of x, the sum over i of coefficient[i] × the DeepLIFT attribution (rescale rule, zero baseline)
+/// of the control logit in cell rows[i].
+std::vector<float> attribute(const Encoder& encoder, const numerics::ConstMatrixView& x,
+                             std::span<const std::uint32_t> rows, std::span<const float> coefficient);
+
+}  // namespace guidesweep::ssae

@@ -1,0 +1,26 @@
+guidesweep_area(base PUBLIC fmt::fmt cereal::cereal PRIVATE PkgConfig::xxhash)
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GUIDESWEEP_VERSION="${PROJECT_VERSION}")
+
+guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers)
+
+guidesweep_area(data PUBLIC guidesweep::numerics)
+
+guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE ZLIB::ZLIB)
+
+guidesweep_area(ssae PUBLIC guidesweep::numerics)
+
+guidesweep_area(cycle PUBLIC guidesweep::numerics)
+
+guidesweep_area(sweep PUBLIC guidesweep::base MPI::MPI_CXX TBB::tbb PRIVATE nlohmann_json::nlohmann_json)
+
+guidesweep_area(staging PUBLIC guidesweep::io guidesweep::sweep)
+
+guidesweep_area(studies PUBLIC guidesweep::staging guidesweep::ssae guidesweep::cycle)
+
+guidesweep_area(results PUBLIC guidesweep::studies PRIVATE nlohmann_json::nlohmann_json)
+
+guidesweep_area(cli PUBLIC guidesweep::results Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(guidesweep main.cpp)
+target_link_libraries(guidesweep PRIVATE guidesweep::cli)
+set_target_properties(guidesweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,34 @@
+find_package(Catch2 2.13 REQUIRED)
+
+# Test code only sets up and checks; optimising it would double the build time.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2 guidesweep::base)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
+
+# guidesweep_tests(FOLDER libraries...): tests/FOLDER as the program and the CTest test test_FOLDER.
+function(guidesweep_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+  add_test(NAME test_${folder} COMMAND test_${folder})
+  set_tests_properties(test_${folder} PROPERTIES TIMEOUT 600)
+endfunction()
+
+foreach(area base numerics data io ssae cycle sweep staging studies results cli)
+  guidesweep_tests(${area} guidesweep::${area})
+endforeach()
+
+# These start the executable, alone and under mpirun.
+guidesweep_tests(commands guidesweep::io)
+if(TARGET test_commands)
+  add_dependencies(test_commands guidesweep)
+endif()
