@@ -5,7 +5,7 @@ guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy
 
 guidesweep_area(data PUBLIC guidesweep::numerics)
 
-guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE ZLIB::ZLIB)
+guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE ZLIB::ZLIB PkgConfig::lzf)
 
 guidesweep_area(ssae PUBLIC guidesweep::numerics)
 

@@ -14,4 +14,13 @@ struct Labels {
   std::vector<std::int32_t> codes;  ///< An index into `levels`, or `missing`.
 };
 
+/// One label per text. Levels are sorted; an empty text is missing.
+Labels make_labels(const std::vector<std::string>& texts);
+
+/// The same labels with their levels sorted, equal ones merged, and empty or unused ones removed.
+Labels tidy(Labels labels);
+
+/// How many items have each level.
+std::vector<std::size_t> count_levels(const Labels& labels);
+
 }  // namespace guidesweep::data

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "guidesweep/data/table.hpp"
+
+namespace guidesweep::data {
+
+/// All that an input says about its cells and features, apart from the matrix.
+struct Annotations {
+  std::string name;  ///< The input as messages should call it.
+
+  // Cell and gene names are unique. The matrix's features are the genes, then the guides, then the hashtags.
+  std::vector<std::string> cells;
+  std::vector<std::string> genes;
+  std::vector<std::string> gene_symbols;  ///< Per gene, also where `genes` holds ids or made-unique names.
+  std::vector<std::string> guides;
+  std::vector<std::string> hashtags;
+
+  Table cell_table;  ///< One row per cell.
+  Table gene_table;  ///< One row per gene.
+
+  Labels lane;  ///< Per cell, the input that it came from. Empty if there is one input.
+  std::map<std::string, std::string> guide_targets;  ///< From a guide table, or from the input itself.
+
+  /// The target labels that the format itself makes controls, as the SSAE authors' layout does.
+  std::vector<std::string> implied_controls;
+
+  std::size_t features() const { return genes.size() + guides.size() + hashtags.size(); }
+};
+
+/// Per gene, whether its symbol starts with "MT-" in any letter case, which covers human and mouse.
+std::vector<bool> mitochondrial_genes(const Annotations& annotations);
+
+}  // namespace guidesweep::data
