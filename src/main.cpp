@@ -1,1 +1,5 @@
-int main() {}
+#include "guidesweep/cli/command.hpp"
+
+int main(int argc, char** argv) {
+  return static_cast<int>(guidesweep::cli::run_program({argv + 1, argv + argc}));
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "guidesweep/data/matrix_summary.hpp"
+#include "guidesweep/io/dataset.hpp"
+#include "guidesweep/staging/cell_store.hpp"
+#include "guidesweep/sweep/world.hpp"
+
+namespace guidesweep::staging {
+
+struct Options {
+  /// Refuses negative and log-normalised values. NaN and infinite ones are always refused.
+  bool needs_counts = true;
+
+  /// About how much memory a rank may use to put a matrix in cell order.
+  std::size_t buffer_bytes = std::size_t{64} << 20;
+
+  /// Called on the reducer with the share that is done, from 0 to 1.
+  std::function<void(double)> progress;
+};
+
+struct Staged {
+  std::unique_ptr<CellStore> cells;  ///< The genes only; guides and hashtags are in the summary.
+  data::MatrixSummary summary;       ///< The same on every rank.
+  std::uint64_t bytes = 0;           ///< On disk.
+  bool reused = false;               ///< An earlier run had staged all of it.
+};
+
+/// Streams the matrix once into `folder`, which it creates, and which serves this run alone. What an earlier
+/// run staged there from the same input is kept. Where ranks see different folders under that name, as on
+/// node-local disks, each folder gets a whole copy. Collective; an error, sweep::Stopped included, is thrown
+/// on every rank.
+Staged stage(const sweep::World& world, const io::Dataset& dataset, const std::filesystem::path& folder,
+             const Options& options = {});
+
+}  // namespace guidesweep::staging

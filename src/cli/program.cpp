@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <new>
+
+#include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "guidesweep/base/closest.hpp"
+#include "guidesweep/base/error.hpp"
+#include "guidesweep/base/version.hpp"
+#include "guidesweep/sweep/stop.hpp"
+
+namespace guidesweep::cli {
+namespace {
+
+const Command& find_command(const std::string& name) {
+  Words names;
+  for (const Command* command : command_table) {
+    if (name == command->name) return *command;
+    names.emplace_back(command->name);
+  }
+  const auto hint = did_you_mean(name, names);
+  throw InputError("there is no command '{}'.{}", name, hint.empty() ? " --help lists the commands." : hint);
+}
+
+Exit dispatch(const sweep::World& world, const Words& arguments) {
+  const auto answer = [&](std::FILE* stream, const std::string& text, Exit status) {
+    if (world.is_reducer()) fmt::print(stream, "{}", text);
+    return status;
+  };
+  if (arguments.empty()) return answer(stderr, program_help(command_table), Exit::bad_input);
+  const std::string& first = arguments.front();
+  if (first == "--version") return answer(stdout, fmt::format("guidesweep {}\n", version()), Exit::done);
+  if (first == "--help" || first == "-h" || first == "help") {
+    if (arguments.size() > 1) return dispatch(world, {arguments[1], "--help"});
+    return answer(stdout, program_help(command_table), Exit::done);
+  }
+  const Command& command = find_command(first);
+  return command.run({command, world, Words(arguments.begin() + 1, arguments.end())});
+}
+
+}  // namespace
+
+Exit run_program(const Words& arguments) {
+  const sweep::World world;
+  const auto fail = [&](const char* message, Exit status) {
+    world.report_failure(fmt::format("guidesweep: {}", message), static_cast<int>(status));
+    return status;
+  };
+  try {
+    return dispatch(world, arguments);
+  } catch (const InputError& error) {
+    return fail(error.what(), Exit::bad_input);
+  } catch (const sweep::Stopped& stop) {
+    return fail(stop.what(), Exit::resumable);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory. Use fewer ranks or threads per node, or ask for more memory.", Exit::failed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), Exit::failed);
+  }
+}
+
+}  // namespace guidesweep::cli
