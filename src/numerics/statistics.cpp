@@ -1,0 +1,86 @@
+#include "guidesweep/numerics/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/sort/spreadsort/float_sort.hpp>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <tuple>
+
+namespace guidesweep::numerics {
+
+double normal_tail(double z) {
+  return 0.5 * std::erfc(z / std::numbers::sqrt2);
+}
+
+double normal_tail_inverse(double p) {
+  return std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(p, 1e-300, 1 - 1e-15));
+}
+
+float median(std::vector<float> values) {
+  if (values.empty()) return std::numeric_limits<float>::quiet_NaN();
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::vector<float> descending_ranks(std::span<const float> values) {
+  struct Item {
+    float negated;
+    std::uint32_t index;
+    bool operator<(const Item& other) const { return negated < other.negated; }
+  };
+  std::vector<Item> order(values.size());
+  for (std::uint32_t i = 0; i < values.size(); ++i) order[i] = {0 - values[i], i};
+  boost::sort::spreadsort::float_sort(order.begin(), order.end(), [](const Item& item, unsigned shift) {
+    return boost::sort::spreadsort::float_mem_cast<float, std::int32_t>(item.negated) >> shift;
+  });
+
+  std::vector<float> ranks(values.size());
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    end = first + 1;
+    while (end < order.size() && order[end].negated == order[first].negated) ++end;
+    for (auto i = first; i < end; ++i) ranks[order[i].index] = static_cast<float>(first + end + 1) / 2;
+  }
+  return ranks;
+}
+
+std::vector<double> q_values(std::span<const double> p_values) {
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t i = 0; i < p_values.size(); ++i) {
+    if (!std::isnan(p_values[i])) order.emplace_back(p_values[i], i);
+  }
+  std::ranges::sort(order);
+
+  std::vector<double> q(p_values.begin(), p_values.end());
+  double smallest = 1;
+  for (auto rank = order.size(); rank > 0; --rank) {
+    const auto [p, index] = order[rank - 1];
+    q[index] = smallest = std::min(smallest, p * order.size() / rank);
+  }
+  return q;
+}
+
+double stratified_auc(std::vector<Observation> observations) {
+  const auto key = [](const Observation& o) { return std::pair(o.stratum, o.score); };
+  std::ranges::sort(observations, {}, key);
+
+  double wins = 0, pairs = 0;
+  double positives_below = 0, negatives_below = 0;
+  for (std::size_t first = 0, end = 0; first < observations.size(); first = end) {
+    if (first > 0 && observations[first].stratum != observations[first - 1].stratum) {
+      positives_below = negatives_below = 0;
+    }
+    double positives = 0, negatives = 0;
+    do {
+      ++(observations[end].positive ? positives : negatives);
+    } while (++end < observations.size() && key(observations[end]) == key(observations[first]));
+    wins += positives * (negatives_below + negatives / 2);
+    pairs += positives * (negatives_below + negatives) + negatives * positives_below;
+    positives_below += positives;
+    negatives_below += negatives;
+  }
+  return pairs > 0 ? wins / pairs : 0.5;
+}
+
+}  // namespace guidesweep::numerics
