@@ -6,7 +6,6 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <tuple>
 
 namespace guidesweep::numerics {
 
@@ -28,7 +27,7 @@ std::vector<float> descending_ranks(std::span<const float> values) {
   struct Item {
     float negated;
     std::uint32_t index;
-    bool operator<(const Item& other) const { return negated < other.negated; }
+    auto operator<=>(const Item& other) const { return negated <=> other.negated; }
   };
   std::vector<Item> order(values.size());
   for (std::uint32_t i = 0; i < values.size(); ++i) order[i] = {0 - values[i], i};

@@ -12,9 +12,9 @@ namespace guidesweep::numerics {
 /// This is the score test of a logistic model of the label. The labels are what is random, so nothing is
 /// assumed about the values. Tails come from the saddlepoint approximation: the normal one is off by orders
 /// of magnitude for skewed values and unequal groups.
-class LabelTest {
+class AssociationTest {
  public:
-  LabelTest(const Covariates& covariates, const Eigen::VectorXd& labels);
+  AssociationTest(const Covariates& covariates, const Eigen::VectorXd& labels);
 
   /// The normal quantile of the one-sided p-value: standard normal under the null, and positive where
   /// label 1 goes with large values.

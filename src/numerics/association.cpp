@@ -1,4 +1,4 @@
-#include "guidesweep/numerics/label_test.hpp"
+#include "guidesweep/numerics/association.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,24 +22,20 @@ Covariates supportable(Covariates covariates, const VectorXd& labels) {
   return covariates;
 }
 
-ArrayXd logistic(const ArrayXd& log_odds) {
-  return 1 / (1 + (-log_odds).exp());
-}
-
 /// Iteratively reweighted least squares. Where the covariates separate the labels, the log odds run to a
 /// bound, and those observations drop out of the test.
 ArrayXd fit_propensity(const Covariates& covariates, const VectorXd& labels) {
   constexpr double bound = 12, longest_step = 3;
   ArrayXd log_odds = ArrayXd::Zero(labels.size());
   for (int iteration = 0; iteration < 25; ++iteration) {
-    const ArrayXd p = logistic(log_odds.min(bound).max(-bound));
+    const ArrayXd p = log_odds.min(bound).max(-bound).logistic();
     const ArrayXd weights = p * (1 - p);
     const VectorXd error = (labels.array() - p) / weights;
     const ArrayXd step = error - Adjustment(covariates, weights).residual(error);
     log_odds += step * std::min(1.0, longest_step / (step.abs().maxCoeff() + 1e-300));
     if ((step.abs() * weights).maxCoeff() < 1e-4) break;
   }
-  return logistic(log_odds.min(bound).max(-bound));
+  return log_odds.min(bound).max(-bound).logistic();
 }
 
 /// The normal quantile of P(Σ a·(label − p) ≥ score), for independent labels, a sum of variance 1 and a
@@ -69,14 +65,14 @@ double saddlepoint_z(const ArrayXd& a, const ArrayXd& p, double score) {
 
 }  // namespace
 
-LabelTest::LabelTest(const Covariates& covariates, const VectorXd& labels)
+AssociationTest::AssociationTest(const Covariates& covariates, const VectorXd& labels)
     : propensity_(fit_propensity(supportable(covariates, labels), labels)),
       surprise_(labels.array() - propensity_),
       adjustment_(supportable(covariates, labels), propensity_ * (1 - propensity_)),
       inflation_((1 - adjustment_.leverage().array()).max(0.1).rsqrt()),
       variance_(propensity_ * (1 - propensity_) * inflation_.square()) {}
 
-double LabelTest::z_score(const VectorXd& values) const {
+double AssociationTest::z_score(const VectorXd& values) const {
   const VectorXd residual = adjustment_.residual(values);
   const double spread = std::sqrt(variance_.dot(residual.cwiseAbs2()));
   if (!(spread > 1e-9 * values.norm())) return 0;
@@ -87,7 +83,7 @@ double LabelTest::z_score(const VectorXd& values) const {
   return sign * saddlepoint_z(residual.array() * inflation_ * (sign / spread), propensity_, std::abs(z));
 }
 
-std::vector<double> LabelTest::z_scores(const ConstMatrixView& columns) const {
+std::vector<double> AssociationTest::z_scores(const ConstMatrixView& columns) const {
   Eigen::ArrayXf scores = Eigen::ArrayXf::Zero(columns.cols()), variances = scores;
   for (Eigen::Index row = 0; row < columns.rows(); ++row) {
     const auto values = columns.row(row).transpose().array();
@@ -102,7 +98,7 @@ std::vector<double> LabelTest::z_scores(const ConstMatrixView& columns) const {
   return z;
 }
 
-double LabelTest::joint_p_value(const VectorXd& first, const VectorXd& second) const {
+double AssociationTest::joint_p_value(const VectorXd& first, const VectorXd& second) const {
   const VectorXd a = adjustment_.residual(first);
   VectorXd b = adjustment_.residual(second);
   const auto covariance = [&](const VectorXd& u, const VectorXd& v) {
