@@ -12,9 +12,9 @@
 // One fit is first_descent(), then second_descent() with the same random stream. Class 0 is the controls.
 namespace guidesweep::ssae {
 
-/// Thrown when a descent ends with weights that are not finite.
+/// Thrown when a fit ends with weights or logits that are not finite.
 struct Diverged : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  Diverged() : std::runtime_error("The fit diverged. Lower the learning rate.") {}
 };
 
 /// The cells that a descent learns from.
@@ -28,11 +28,12 @@ struct TrainingSet {
 /// The dense first layer after the first descent. It does not depend on η, so it serves a whole search.
 struct FirstLayer {
   std::uint32_t hidden = 0;
-  std::vector<float> weights;  ///< Genes × hidden.
+  std::vector<float> weights;  ///< Hidden × genes.
+  std::vector<float> norms;  ///< Per gene, the norm that the projection ranks: ℓ2 for l21, otherwise ℓ1.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(hidden, weights);
+    archive(hidden, weights, norms);
   }
 };
 
@@ -48,7 +49,7 @@ struct Encoder {
 FirstLayer first_descent(const TrainingSet& training, const Options& options, numerics::Random random);
 
 /// Projects `layer` onto the ball of radius `eta`, and trains the surviving weights from their initial
-/// values.
+/// values. If none survives, the encoder is constant.
 Encoder second_descent(const TrainingSet& training, const FirstLayer& layer, float eta,
                        const Options& options, numerics::Random random);
 

@@ -1,0 +1,144 @@
+#include "guidesweep/ssae/projection.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ssae/l1_ball.hpp"
+
+namespace guidesweep::ssae {
+namespace {
+
+/// The genes whose norm is above `least`, as yet unshrunk.
+SparseLayer genes_above(const FirstLayer& layer, double least) {
+  SparseLayer sparse;
+  const std::size_t genes = layer.norms.size();
+  for (std::uint32_t gene = 0; gene < genes; ++gene) {
+    if (layer.norms[gene] > least) sparse.genes.push_back(gene);
+  }
+  sparse.magnitudes.resize(sparse.genes.size() * layer.hidden);
+  float* out = sparse.magnitudes.data();
+  for (const std::uint32_t gene : sparse.genes) {
+    for (std::size_t unit = 0; unit < layer.hidden; ++unit)
+      *out++ = std::abs(layer.weights[unit * genes + gene]);
+  }
+  return sparse;
+}
+
+/// Calls change(the gene's magnitudes, its norm before the projection) for each gene.
+template <class Change>
+void for_each_gene(SparseLayer& sparse, const FirstLayer& layer, const Change& change) {
+  for (std::size_t i = 0; i < sparse.genes.size(); ++i) {
+    change(std::span(sparse.magnitudes).subspan(i * layer.hidden, layer.hidden),
+           layer.norms[sparse.genes[i]]);
+  }
+}
+
+void shrink(std::span<float> magnitudes, double threshold) {
+  for (float& magnitude : magnitudes) magnitude = std::max(static_cast<float>(magnitude - threshold), 0.0F);
+}
+
+SparseLayer project_l11(const FirstLayer& layer, double eta) {
+  L1Ball ball;
+  const double cut = ball.threshold(layer.norms, eta);
+  SparseLayer sparse = genes_above(layer, cut);
+  if (cut == 0) return sparse;
+  for_each_gene(sparse, layer,
+                [&](std::span<float> gene, double norm) { shrink(gene, ball.threshold(gene, norm - cut)); });
+  return sparse;
+}
+
+SparseLayer project_l21(const FirstLayer& layer, double eta) {
+  const double cut = L1Ball().threshold(layer.norms, eta);
+  SparseLayer sparse = genes_above(layer, cut);
+  for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
+    for (float& magnitude : gene) magnitude *= static_cast<float>(1 - cut / norm);
+  });
+  return sparse;
+}
+
+SparseLayer project_l1(const FirstLayer& layer, double eta) {
+  // No weight under the threshold of a few genes survives, which rules out most others by their norm alone.
+  L1Ball ball;
+  const SparseLayer largest = genes_above(layer, ball.threshold(layer.norms, eta));
+  SparseLayer sparse = genes_above(layer, ball.threshold(largest.magnitudes, eta));
+  shrink(sparse.magnitudes, ball.threshold(sparse.magnitudes, eta));
+  return sparse;
+}
+
+/// Every surviving gene loses the same ℓ1 mass, `cut`, by being capped. The sum of the caps is a convex,
+/// falling, piecewise linear function of the cut, so Newton's method reaches η from below in a few steps.
+SparseLayer project_l1inf(const FirstLayer& layer, double eta) {
+  L1Ball ball;
+  double cut = ball.threshold(layer.norms, eta * layer.hidden);  // A cap is at least (norm − cut) / hidden.
+  SparseLayer sparse = genes_above(layer, cut);
+  for (double step = HUGE_VAL; step > 1e-7 * cut; cut += step) {
+    double caps = 0;
+    double slope = 0;
+    for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
+      if (norm <= cut) return;
+      caps += ball.threshold(gene, cut);
+      slope += 1.0 / static_cast<double>(std::max<std::size_t>(ball.survivors(), 1));
+    });
+    step = caps > eta ? (caps - eta) / slope : 0;
+  }
+  for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
+    const auto cap = static_cast<float>(norm > cut ? ball.threshold(gene, cut) : 0);
+    for (float& magnitude : gene) magnitude = std::min(magnitude, cap);
+  });
+  return sparse;
+}
+
+SparseLayer without_small_weights(SparseLayer sparse, std::size_t hidden, float zero_below) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < sparse.genes.size(); ++i) {
+    bool any = false;
+    for (std::size_t unit = 0; unit < hidden; ++unit) {
+      const float magnitude = sparse.magnitudes[i * hidden + unit];
+      const float left = magnitude * static_cast<float>(magnitude >= zero_below);
+      sparse.magnitudes[kept * hidden + unit] = left;
+      any |= left > 0;
+    }
+    if (any) sparse.genes[kept++] = sparse.genes[i];
+  }
+  sparse.genes.resize(kept);
+  sparse.magnitudes.resize(kept * hidden);
+  return sparse;
+}
+
+}  // namespace
+
+std::vector<float> gene_norms(const FirstLayer& layer, Projection projection) {
+  const Eigen::Index genes = static_cast<Eigen::Index>(layer.weights.size()) / layer.hidden;
+  std::vector<float> norms(genes);
+  Eigen::Map<Eigen::ArrayXf> sums(norms.data(), genes);
+  for (Eigen::Index unit = 0; unit < layer.hidden; ++unit) {
+    const Eigen::Map<const Eigen::ArrayXf> weights(layer.weights.data() + unit * genes, genes);
+    if (projection == Projection::l21) {
+      sums += weights.square();
+    } else {
+      sums += weights.abs();
+    }
+  }
+  if (projection == Projection::l21) {
+    for (float& norm : norms) norm = std::sqrt(norm);
+  }
+  return norms;
+}
+
+SparseLayer project(const FirstLayer& layer, Projection projection, float eta, float zero_below) {
+  switch (projection) {
+    case Projection::l11:
+      return without_small_weights(project_l11(layer, eta), layer.hidden, zero_below);
+    case Projection::l1inf:
+      return without_small_weights(project_l1inf(layer, eta), layer.hidden, zero_below);
+    case Projection::l21:
+      return without_small_weights(project_l21(layer, eta), layer.hidden, zero_below);
+    case Projection::l1:
+      return without_small_weights(project_l1(layer, eta), layer.hidden, zero_below);
+    case Projection::none:
+      break;
+  }
+  return genes_above(layer, -1);
+}
+
+}  // namespace guidesweep::ssae
