@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <new>
 
 #include "cli/commands.hpp"
@@ -7,6 +8,8 @@
 #include "guidesweep/base/closest.hpp"
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/base/version.hpp"
+#include "guidesweep/io/hdf5.hpp"
+#include "guidesweep/numerics/simd.hpp"
 #include "guidesweep/sweep/stop.hpp"
 
 namespace guidesweep::cli {
@@ -35,12 +38,16 @@ Exit dispatch(const sweep::World& world, const Words& arguments) {
     return answer(stdout, program_help(command_table), Exit::done);
   }
   const Command& command = find_command(first);
+  if (const char* name = std::getenv("GUIDESWEEP_SIMD")) {
+    world.together([&] { numerics::use_instruction_set(name); });
+  }
   return command.run({command, world, Words(arguments.begin() + 1, arguments.end())});
 }
 
 }  // namespace
 
 Exit run_program(const Words& arguments) {
+  io::hdf5::prepare_library();  // Before MPI starts, or MPI_Finalize would shut HDF5 down.
   const sweep::World world;
   const auto fail = [&](const char* message, Exit status) {
     world.report_failure(fmt::format("guidesweep: {}", message), static_cast<int>(status));

@@ -17,7 +17,10 @@ struct Options {
   bool needs_counts = true;
 
   /// About how much memory a rank may use to put a matrix in cell order.
-  std::size_t buffer_bytes = std::size_t{64} << 20;
+  std::size_t buffer_bytes = std::size_t{16} << 20;
+
+  /// How much work a kill may cost, beyond the part of the input that is being read.
+  double checkpoint_seconds = 2;
 
   /// Called on the reducer with the share that is done, from 0 to 1.
   std::function<void(double)> progress;
@@ -27,6 +30,7 @@ struct Staged {
   std::unique_ptr<CellStore> cells;  ///< The genes only; guides and hashtags are in the summary.
   data::MatrixSummary summary;       ///< The same on every rank.
   std::uint64_t bytes = 0;           ///< On disk.
+  std::uint64_t peak_bytes = 0;      ///< On disk while the matrix was put in cell order.
   bool reused = false;               ///< An earlier run had staged all of it.
 };
 

@@ -1,0 +1,88 @@
+#include "staging/disk_store.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "guidesweep/base/hash.hpp"
+#include "staging/cell_record.hpp"
+
+namespace guidesweep::staging {
+namespace {
+
+/// Reads instead of mapping, so that the screen lives in the page cache and not in any rank's memory.
+class DiskStore final : public CellStore {
+ public:
+  struct Place {
+    std::uint64_t offset = 0;
+    std::uint32_t bytes = 0;
+    std::uint16_t shard = 0;
+  };
+
+  DiskStore(ShardFiles files, std::vector<Place> places, std::size_t genes)
+      : files_(std::move(files)), places_(std::move(places)), genes_(genes) {}
+
+  std::size_t genes() const override { return genes_; }
+
+  void fetch(std::span<const std::uint32_t> cells, numerics::MatrixView out) const override {
+    if (std::cmp_not_equal(out.rows(), cells.size()) || std::cmp_not_equal(out.cols(), genes_)) {
+      throw std::invalid_argument("fetch() needs one row per cell and one column per gene.");
+    }
+    std::vector<char> record;
+    for (Eigen::Index row = 0; row < out.rows(); ++row) {
+      const Place place = places_.at(cells[row]);
+      if (record.size() < place.bytes) record.resize(place.bytes);
+      if (place.bytes > 0) files_[place.shard].read(place.offset, place.bytes, record.data());
+      decode_record({record.data(), place.bytes}, {out.row(row).data(), genes_});
+    }
+  }
+
+ private:
+  ShardFiles files_;
+  std::vector<Place> places_;
+  std::size_t genes_;
+};
+
+constexpr std::size_t no_record = ~std::size_t{0};
+
+/// Per cell, the index of its whole record among the ledger's.
+std::vector<std::size_t> final_records(const Ledger& ledger, std::size_t cells) {
+  std::vector<std::size_t> records(cells, no_record);
+  for (std::size_t record = 0; record < ledger.cells.size(); ++record) {
+    const CellEntry& entry = ledger.cells[record];
+    if (entry.merged || records[entry.cell] == no_record) records[entry.cell] = record;
+  }
+  return records;
+}
+
+}  // namespace
+
+Staged open_staged(const std::filesystem::path& folder, const Ledger& ledger, const io::Dataset& dataset) {
+  Staged staged;
+  auto& summary = staged.summary;
+  std::vector<DiskStore::Place> places;
+  summary.fingerprint = dataset.genes.size();
+  for (const auto record : final_records(ledger, dataset.cells.size())) {
+    const CellEntry entry = record == no_record ? CellEntry() : ledger.cells[record];
+    places.push_back({entry.offset, entry.bytes, entry.shard});
+    summary.total.push_back(entry.total);
+    summary.mitochondrial_total.push_back(entry.mitochondrial_total);
+    summary.genes_detected.push_back(entry.genes_detected);
+    summary.holds_counts = summary.holds_counts && entry.holds_counts;
+    summary.fingerprint =
+        hash_bytes({reinterpret_cast<const char*>(&entry.hash), sizeof entry.hash}, summary.fingerprint);
+    if (record != no_record) {
+      std::ranges::copy(ledger.tags.row_indices(record), std::back_inserter(summary.tags.indices));
+      std::ranges::copy(ledger.tags.row_values(record), std::back_inserter(summary.tags.values));
+    }
+    summary.tags.offsets.push_back(summary.tags.indices.size());
+  }
+  for (const auto& extent : ledger.cell_extents) staged.bytes += extent.bytes;
+  staged.peak_bytes = staged.bytes;
+  for (const auto& extent : ledger.spill_extents) staged.peak_bytes += extent.bytes;
+  staged.cells = std::make_unique<DiskStore>(ShardFiles(folder, ShardFile::cells, ledger.cell_extents),
+                                             std::move(places), dataset.genes.size());
+  return staged;
+}
+
+}  // namespace guidesweep::staging

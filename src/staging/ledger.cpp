@@ -1,0 +1,126 @@
+#include "staging/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "guidesweep/base/hash.hpp"
+#include "guidesweep/base/serialise.hpp"
+
+namespace guidesweep::staging {
+namespace {
+
+constexpr std::array shard_prefixes{"cells-", "spill-", "ledger-"};
+
+struct CheckpointHeader {
+  std::uint64_t bytes = 0;
+  std::uint64_t hash = 0;
+};
+
+template <class T>
+void extend(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+void add_checkpoint(Ledger& ledger, const Ledger& checkpoint) {
+  extend(ledger.parts_read, checkpoint.parts_read);
+  extend(ledger.buckets_merged, checkpoint.buckets_merged);
+  extend(ledger.cells, checkpoint.cells);
+  extend(ledger.runs, checkpoint.runs);
+  extend(ledger.cell_extents, checkpoint.cell_extents);
+  extend(ledger.spill_extents, checkpoint.spill_extents);
+  for (std::size_t row = 0; row < checkpoint.tags.rows(); ++row) {
+    ledger.tags.offsets.push_back(ledger.tags.indices.size() + checkpoint.tags.offsets[row + 1]);
+  }
+  extend(ledger.tags.indices, checkpoint.tags.indices);
+  extend(ledger.tags.values, checkpoint.tags.values);
+}
+
+/// Returns the length of the whole checkpoints.
+std::uint64_t add_checkpoints(Ledger& ledger, const File& file) {
+  std::uint64_t offset = 0;
+  for (CheckpointHeader header; offset + sizeof header <= file.size();
+       offset += sizeof header + header.bytes) {
+    file.read(offset, sizeof header, &header);
+    if (header.bytes > file.size() - offset - sizeof header) break;
+    Bytes bytes(header.bytes, '\0');
+    file.read(offset + sizeof header, bytes.size(), bytes.data());
+    if (hash_bytes(bytes) != header.hash) break;
+    add_checkpoint(ledger, from_bytes<Ledger>(std::move(bytes)));
+  }
+  return offset;
+}
+
+std::vector<std::uint64_t> not_yet_done(std::vector<bool> wanted, const std::vector<std::uint64_t>& done) {
+  for (const auto item : done) wanted.at(item) = false;
+  std::vector<std::uint64_t> items;
+  for (std::size_t item = 0; item < wanted.size(); ++item) {
+    if (wanted[item]) items.push_back(item);
+  }
+  return items;
+}
+
+}  // namespace
+
+std::filesystem::path shard_path(const std::filesystem::path& folder, ShardFile kind, std::size_t shard) {
+  return folder / fmt::format("{}{}", shard_prefixes.at(static_cast<std::size_t>(kind)), shard);
+}
+
+ShardFiles::ShardFiles(const std::filesystem::path& folder, ShardFile kind,
+                       const std::vector<Extent>& extents) {
+  for (const auto& extent : extents) {
+    if (!files_.contains(extent.shard))
+      files_.emplace(extent.shard, File::open(shard_path(folder, kind, extent.shard)));
+  }
+}
+
+void append_checkpoint(File& ledger_file, const Ledger& checkpoint) {
+  const Bytes bytes = to_bytes(checkpoint);
+  const CheckpointHeader header{bytes.size(), hash_bytes(bytes)};
+  ledger_file.append({reinterpret_cast<const char*>(&header), sizeof header});
+  ledger_file.append(bytes);
+}
+
+Ledger read_ledger(const std::filesystem::path& folder) {
+  // Listing the folder, unlike asking for a name, makes an NFS client notice other nodes' new files.
+  const std::vector<std::filesystem::path> present(std::filesystem::directory_iterator(folder), {});
+  Ledger ledger;
+  for (std::size_t shard = 0; shard < most_shards; ++shard) {
+    const auto path = shard_path(folder, ShardFile::ledger, shard);
+    if (std::ranges::find(present, path) == present.end()) continue;
+    ledger.ledger_bytes[shard] = add_checkpoints(ledger, File::open(path));
+  }
+  return ledger;
+}
+
+bool is_intact(const std::filesystem::path& folder, ShardFile kind, const Extent& extent) {
+  const auto path = shard_path(folder, kind, extent.shard);
+  if (!std::filesystem::exists(path)) return false;
+  const File file = File::open(path);
+  if (extent.offset + extent.bytes > file.size()) return false;
+  Bytes bytes(extent.bytes, '\0');
+  file.read(extent.offset, bytes.size(), bytes.data());
+  return hash_bytes(bytes) == extent.hash;
+}
+
+std::vector<std::uint64_t> parts_to_read(const Ledger& ledger, std::size_t parts) {
+  return not_yet_done(std::vector<bool>(parts, true), ledger.parts_read);
+}
+
+std::vector<std::uint64_t> buckets_to_merge(const Ledger& ledger, std::size_t cells) {
+  std::vector<bool> wanted(bucket_count(cells));
+  for (const auto& run : ledger.runs) {
+    for (std::size_t bucket = 0; bucket < wanted.size(); ++bucket) {
+      if (run.starts[bucket] < run.starts[bucket + 1]) wanted[bucket] = true;
+    }
+  }
+  std::vector<bool> seen(cells);
+  for (const auto& entry : ledger.cells) {
+    if (seen[entry.cell]) wanted[entry.cell / bucket_cells] = true;
+    seen[entry.cell] = true;
+  }
+  return not_yet_done(std::move(wanted), ledger.buckets_merged);
+}
+
+}  // namespace guidesweep::staging
