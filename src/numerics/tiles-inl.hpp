@@ -11,7 +11,7 @@
 #include "numerics/vectors-inl.hpp"
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
-#define GUIDESWEEP_UNROLLED _Pragma("GCC unroll 8")
+#define GUIDESWEEP_UNROLLED _Pragma("GCC unroll 16")
 
 HWY_BEFORE_NAMESPACE();
 namespace guidesweep::numerics::HWY_NAMESPACE {
