@@ -14,4 +14,13 @@ bool launched_with_peers();
 /// Spares Open MPI its search for network hardware when all ranks share a node. The user's settings win.
 void shorten_mpi_startup();
 
+/// Whether mpirun bound this rank by its own default, with no binding or mapping asked for.
+bool bound_by_default();
+
+/// The CPUs that SLURM granted to each of this node's `ranks`.
+std::optional<int> slurm_cpus(int ranks);
+
+/// The bytes that SLURM granted on this node.
+std::optional<double> slurm_memory();
+
 }  // namespace guidesweep::sweep

@@ -57,6 +57,8 @@ struct World::State {
   MPI_Comm failures = MPI_COMM_NULL;  // Apart, since other ranks may be inside a collective on `ranks`.
   std::list<Transfer> outgoing;       // Lists, because MPI holds pointers into their elements.
   std::list<Transfer> incoming;
+  std::vector<std::uint64_t> sent;  // Letters, per rank.
+  std::uint64_t received = 0;
 };
 
 World::World() : state_(std::make_unique<State>()) {
@@ -68,6 +70,7 @@ World::World() : state_(std::make_unique<State>()) {
   MPI_Comm_dup(MPI_COMM_WORLD, &state_->failures);
   MPI_Comm_rank(state_->ranks, &state_->rank);
   MPI_Comm_size(state_->ranks, &state_->size);
+  state_->sent.resize(state_->size);
 }
 
 World::~World() {
@@ -150,6 +153,7 @@ Bytes World::on_reducer(const std::function<Bytes()>& work) const {
 
 void World::send(int to, Bytes bytes) const {
   const int length = mpi_count(bytes.size());
+  ++state_->sent[to];
   Transfer& transfer = state_->outgoing.emplace_back();
   transfer.letter.bytes = std::move(bytes);
   MPI_Isend(transfer.letter.bytes.data(), length, MPI_BYTE, to, letter_tag, state_->ranks, &transfer.request);
@@ -182,6 +186,7 @@ std::optional<World::Letter> World::receive() const {
     if (std::ranges::count(unfinished_senders, from) == 0 && completed(transfer->request, 4)) {
       Letter letter = std::move(transfer->letter);
       state_->incoming.erase(transfer);
+      ++state_->received;
       return letter;
     }
     unfinished_senders.push_back(from);
@@ -191,6 +196,17 @@ std::optional<World::Letter> World::receive() const {
 
 bool World::in_transit() const {
   return !state_->outgoing.empty() || !state_->incoming.empty();
+}
+
+void World::discard_letters() const {
+  if (size() == 1) return;
+  barrier();
+  std::uint64_t expected = 0;
+  MPI_Reduce_scatter_block(state_->sent.data(), &expected, 1, MPI_UINT64_T, MPI_SUM, state_->ranks);
+  Backoff backoff(std::chrono::milliseconds(1));
+  while (state_->received < expected || in_transit()) {
+    if (!receive()) std::this_thread::sleep_for(backoff.next());
+  }
 }
 
 void World::report_failure(std::string_view message, int status) const {

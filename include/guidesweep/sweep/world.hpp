@@ -61,6 +61,9 @@ class World {
   /// Whether a message is part of the way in or out, so that receive() should be called again soon.
   bool in_transit() const;
 
+  /// Collective. Drops every message that is still on its way; no rank may send meanwhile.
+  void discard_letters() const;
+
   /// For an error that reached main(): prints `message` once, whether every rank has failed or only this one.
   /// In the second case it ends all ranks with `status`, and does not return.
   void report_failure(std::string_view message, int status) const;

@@ -1,0 +1,170 @@
+#include "sweep/workload.hpp"
+
+#include <algorithm>
+
+namespace guidesweep::sweep {
+
+void Workload::own(std::size_t unit, std::optional<UnitState> checkpoint) {
+  Owned& owned = owned_.emplace_back();
+  owned.index = unit;
+  if (checkpoint) owned.progress = std::move(*checkpoint);
+}
+
+void Workload::handle(int /*from*/, message::Assist assist) {
+  guest_ = std::make_shared<Guest>();
+  guest_->assist = assist;
+}
+
+void Workload::handle(int /*from*/, message::Helper helper) {
+  const auto owned = std::ranges::find(owned_, helper.unit, &Owned::index);
+  if (owned != owned_.end()) owned->helpers.push_back({helper.rank, helper.lanes});
+}
+
+// A new wave's state comes only after every step of the last has returned, so no lane is reading the old one.
+void Workload::handle(int /*from*/, message::Lend lend) {
+  if (lend.new_wave) guest_->state = std::move(lend.state);
+  guest_->steps.push_back(std::move(lend));
+}
+
+void Workload::handle(int from, message::Return returned) {
+  Owned& owned = *std::ranges::find(owned_, returned.unit, &Owned::index);
+  ++std::ranges::find(owned.helpers, from, &Helper::rank)->idle_lanes;
+  record(owned, returned.task, {std::move(returned.output), returned.finished});
+}
+
+JobSource::Job Workload::next_job() {
+  const auto fits = [&](const Owned& owned) {
+    return memory_in_use_ == 0 || memory_in_use_ + study_.plan(owned.index).memory <= memory_;
+  };
+
+  // Other lanes, here or on helpers, wait for these.
+  for (Owned& owned : owned_) {
+    if (owned.phase == Owned::Phase::running && owned.unfinished == 0) return reduce(owned);
+    if (owned.phase == Owned::Phase::waiting && !owned.helpers.empty() && fits(owned)) return load(owned);
+  }
+  for (Owned& owned : owned_) {
+    if (!owned.ready.empty()) return run_step(owned);
+  }
+  const auto waiting = std::ranges::find(owned_, Owned::Phase::waiting, &Owned::phase);
+  if (waiting != owned_.end() && fits(*waiting)) return load(*waiting);
+  return next_guest_job();
+}
+
+JobSource::Job Workload::load(Owned& owned) {
+  owned.phase = Owned::Phase::busy;
+  owned.since_checkpoint.restart();
+  memory_in_use_ += study_.plan(owned.index).memory;
+  return [this, &owned]() -> Completion {
+    owned.unit = study_.load(owned.index);
+    if (owned.progress.wave == 0) return begin_wave(owned, owned.unit->start());
+    return [&owned] { queue_tasks(owned); };
+  };
+}
+
+// The wave's state and this task's output stay as they are until the step is recorded.
+JobSource::Job Workload::run_step(Owned& owned) {
+  return [&owned, task = take_task(owned)]() -> Completion {
+    Step step = owned.unit->run(owned.progress.state, task, owned.progress.outputs[task]);
+    return [&owned, task, step = std::move(step)]() mutable { record(owned, task, std::move(step)); };
+  };
+}
+
+JobSource::Job Workload::reduce(Owned& owned) {
+  owned.phase = Owned::Phase::busy;
+  return [this, &owned] {
+    return begin_wave(owned, owned.unit->reduce(owned.progress.state, owned.progress.outputs));
+  };
+}
+
+JobSource::Completion Workload::begin_wave(Owned& owned, Wave wave) {
+  if (wave.tasks > 0) {
+    return [&owned, wave = std::move(wave)]() mutable {
+      owned.progress.begin(std::move(wave));
+      queue_tasks(owned);
+    };
+  }
+  owned.unit.reset();  // Here, outside the lock.
+  return [this, index = owned.index, result = std::move(wave.state)]() mutable {
+    output_.results.emplace_back(index, std::move(result));
+    memory_in_use_ -= study_.plan(index).memory;
+    owned_.erase(std::ranges::find(owned_, index, &Owned::index));
+  };
+}
+
+void Workload::queue_tasks(Owned& owned) {
+  for (std::uint32_t task = 0; task < owned.progress.finished.size(); ++task) {
+    if (owned.progress.finished[task] == 0) owned.ready.push_back(task);
+  }
+  owned.unfinished = owned.ready.size();
+  owned.phase = Owned::Phase::running;
+  owned.advanced = true;
+}
+
+std::uint32_t Workload::take_task(Owned& owned) {
+  const std::uint32_t task = owned.ready.front();
+  owned.ready.pop_front();
+  return task;
+}
+
+// Following one chain to its end carries least and stays in cache. With helpers, chains take turns instead,
+// so that they all end together.
+void Workload::record(Owned& owned, std::uint32_t task, Step step) {
+  if (step.finished) {
+    --owned.unfinished;
+  } else {
+    owned.ready.insert(owned.helpers.empty() ? owned.ready.begin() : owned.ready.end(), task);
+  }
+  owned.progress.record(task, std::move(step));
+  owned.advanced = true;
+}
+
+JobSource::Job Workload::next_guest_job() {
+  if (!guest_) return nullptr;
+  if (!std::exchange(guest_->loading_begun, true)) {
+    return [this, guest = guest_]() -> Completion {
+      guest->unit = study_.load(guest->assist.unit);
+      return [this, guest] {
+        output_.messages.emplace_back(message::dealer_rank, message::Ready{guest->assist.unit});
+      };
+    };
+  }
+  if (guest_->steps.empty()) return nullptr;
+
+  Job job = [this, guest = guest_, lent = std::move(guest_->steps.front())]() -> Completion {
+    Step step = guest->unit->run(guest->state, lent.task, lent.carried);
+    message::Return reply{guest->assist.unit, lent.task, std::move(step.output), step.finished};
+    return [this, guest, reply = std::move(reply)]() mutable {
+      output_.messages.emplace_back(guest->assist.owner, std::move(reply));
+    };
+  };
+  guest_->steps.pop_front();
+  return job;
+}
+
+bool Workload::hand_on_rest() {
+  for (Owned& owned : owned_) {
+    for (Helper& helper : owned.helpers) {
+      for (; helper.idle_lanes > 0 && !owned.ready.empty(); --helper.idle_lanes) {
+        const std::uint32_t task = take_task(owned);
+        const bool new_wave = std::exchange(helper.wave_sent, owned.progress.wave) != owned.progress.wave;
+        message::Lend lend{new_wave, new_wave ? owned.progress.state : Bytes(), task,
+                           owned.progress.outputs[task]};
+        output_.messages.emplace_back(helper.rank, std::move(lend));
+      }
+    }
+  }
+  return !output_.results.empty() || !output_.messages.empty();
+}
+
+std::vector<std::pair<std::size_t, UnitState>> Workload::take_checkpoints(double seconds) {
+  std::vector<std::pair<std::size_t, UnitState>> checkpoints;
+  for (Owned& owned : owned_) {
+    if (!owned.advanced || owned.since_checkpoint.seconds() < seconds) continue;
+    checkpoints.emplace_back(owned.index, owned.progress);
+    owned.advanced = false;
+    owned.since_checkpoint.restart();
+  }
+  return checkpoints;
+}
+
+}  // namespace guidesweep::sweep
