@@ -1,7 +1,7 @@
 guidesweep_area(base PUBLIC fmt::fmt cereal::cereal PRIVATE PkgConfig::xxhash)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GUIDESWEEP_VERSION="${PROJECT_VERSION}")
 
-guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers)
+guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers PRIVATE hwy::hwy_contrib)
 
 guidesweep_area(data PUBLIC guidesweep::numerics)
 

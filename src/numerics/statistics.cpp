@@ -1,8 +1,9 @@
 #include "guidesweep/numerics/statistics.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
-#include <boost/sort/spreadsort/float_sort.hpp>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -13,33 +14,31 @@ double normal_tail(double z) {
   return 0.5 * std::erfc(z / std::numbers::sqrt2);
 }
 
-double normal_tail_inverse(double p) {
-  return std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(p, 1e-300, 1 - 1e-15));
-}
-
 float median(std::vector<float> values) {
   if (values.empty()) return std::numeric_limits<float>::quiet_NaN();
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-std::vector<float> descending_ranks(std::span<const float> values) {
-  struct Item {
-    float negated;
-    std::uint32_t index;
-    auto operator<=>(const Item& other) const { return negated <=> other.negated; }
-  };
-  std::vector<Item> order(values.size());
-  for (std::uint32_t i = 0; i < values.size(); ++i) order[i] = {0 - values[i], i};
-  boost::sort::spreadsort::float_sort(order.begin(), order.end(), [](const Item& item, unsigned shift) {
-    return boost::sort::spreadsort::float_mem_cast<float, std::int32_t>(item.negated) >> shift;
-  });
+std::vector<std::uint32_t> descending_order(std::span<const float> values) {
+  // One integer holds the value's place in the order of floats, above the index that breaks ties.
+  std::vector<std::uint64_t> keys(values.size());
+  for (std::uint32_t i = 0; i < values.size(); ++i) {
+    const auto bits = std::bit_cast<std::uint32_t>(0 - values[i]);
+    constexpr std::uint32_t sign = 1U << 31;
+    keys[i] = std::uint64_t{(bits & sign) != 0 ? ~bits : bits | sign} << 32 | i;
+  }
+  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  return {keys.begin(), keys.end()};
+}
 
+std::vector<float> descending_ranks(std::span<const float> values) {
+  const auto order = descending_order(values);
   std::vector<float> ranks(values.size());
   for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
     end = first + 1;
-    while (end < order.size() && order[end].negated == order[first].negated) ++end;
-    for (auto i = first; i < end; ++i) ranks[order[i].index] = static_cast<float>(first + end + 1) / 2;
+    while (end < order.size() && values[order[end]] == values[order[first]]) ++end;
+    for (auto i = first; i < end; ++i) ranks[order[i]] = static_cast<float>(first + end + 1) / 2;
   }
   return ranks;
 }

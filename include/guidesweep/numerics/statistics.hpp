@@ -9,11 +9,11 @@ namespace guidesweep::numerics {
 /// P(Z > z) for a standard normal Z.
 double normal_tail(double z);
 
-/// The inverse of normal_tail(). Finite also at 0 and 1.
-double normal_tail_inverse(double p);
-
 /// NaN if there are no values.
 float median(std::vector<float> values);
+
+/// The values' indices, from the largest value down. Ties keep their order.
+std::vector<std::uint32_t> descending_order(std::span<const float> values);
 
 /// Ranks with 1 for the largest value. Ties share their mean rank.
 std::vector<float> descending_ranks(std::span<const float> values);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "guidesweep/studies/screen/cohort.hpp"
+#include "guidesweep/studies/screen/counts.hpp"
+
+// Programmes are the leading components of a condition's cells: sets of genes that vary together. Left in the
+// genes they drown weak effects. But a strong perturbation can be such a component, so none is thrown away:
+// each is taken out of the genes and becomes one input of its own.
+namespace guidesweep::studies::screen {
+
+/// The input's genes × programmes, learned without labels from a sample of `everyone`.
+numerics::Matrix learn_programmes(const Screen& screen, const Cells& everyone, const Preparation& preparation,
+                                  bool without_cycle, numerics::Random random);
+
+/// How many of `available` programmes a matrix of this size can spare.
+Eigen::Index affordable_programmes(Eigen::Index available, std::size_t cells, std::size_t genes);
+
+/// `x` has a column of residuals for each of `genes`, then one for each programme. Moves the programmes
+/// there, with unit variance. Returns programmes × genes: what each gene had of each programme.
+numerics::Matrix separate_programmes(numerics::MatrixView x, std::span<const std::uint32_t> genes,
+                                     const numerics::Matrix& programmes);
+
+}  // namespace guidesweep::studies::screen

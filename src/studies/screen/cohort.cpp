@@ -1,0 +1,100 @@
+#include "guidesweep/studies/screen/cohort.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace guidesweep::studies::screen {
+
+Rows Cohort::all_rows() const {
+  Rows rows(size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+Cohort draw_cohort(const Group& group, const Roster& roster, const data::Labels& batch,
+                   const Preparation& preparation, numerics::Random random) {
+  const auto order = [&](std::uint32_t cell) { return std::pair(batch.codes[cell], cell); };
+  const Cells& all_controls = roster.controls[group.condition];
+  Cells others;
+  if (group.calibration) {
+    std::ranges::set_difference(all_controls, group.cells, std::back_inserter(others), {}, order, order);
+  }
+  const Cells targeted = sample_of(group.cells, preparation.max_cells, random.branch("targeted"));
+  const Cells controls = match_batches(group.calibration ? others : all_controls, targeted, batch,
+                                       preparation.max_controls, random.branch("controls"));
+
+  Cohort cohort;
+  std::ranges::merge(targeted, controls, std::back_inserter(cohort.cells), {}, order, order);
+  cohort.targeted = Eigen::VectorXd::NullaryExpr(std::ssize(cohort.cells), [&](Eigen::Index row) {
+    return std::ranges::binary_search(targeted, order(cohort.cells[row]), {}, order) ? 1.0 : 0.0;
+  });
+  return cohort;
+}
+
+Eigen::VectorXd library_sizes(const Screen& screen, const Cells& cells) {
+  return Eigen::VectorXd::NullaryExpr(
+      std::ssize(cells), [&](Eigen::Index row) -> double { return screen.design.library_size[cells[row]]; });
+}
+
+Eigen::ArrayXd angles_of(const Screen& screen, const Cells& cells) {
+  if (screen.angles.empty()) return {};
+  Eigen::ArrayXd angles = Eigen::ArrayXd::NullaryExpr(
+      std::ssize(cells), [&](Eigen::Index row) -> double { return screen.angles[cells[row]]; });
+  return angles.allFinite() ? angles : Eigen::ArrayXd();
+}
+
+numerics::Covariates covariates_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
+                                   bool with_cycle) {
+  Eigen::ArrayXd depth = library.array().log();
+  depth -= depth.mean();
+  depth /= std::max(std::sqrt(depth.square().mean()), 1e-6);
+  // Powers of a bounded function bend the curve without giving extreme cells all the say.
+  const Eigen::ArrayXd bounded = (depth / 2).tanh();
+  const Eigen::ArrayXd angles = with_cycle ? angles_of(screen, cells) : Eigen::ArrayXd();
+
+  std::vector<Eigen::ArrayXd> columns{depth};
+  for (int power = 1; power <= 3; ++power) {
+    if (power > 1) columns.emplace_back(bounded.pow(power));
+    if (angles.size() == 0) continue;
+    columns.emplace_back((power * angles).cos());
+    columns.emplace_back((power * angles).sin());
+  }
+  numerics::Covariates covariates{{}, Eigen::MatrixXd(cells.size(), columns.size())};
+  for (Eigen::Index i = 0; i < std::ssize(columns); ++i) covariates.continuous.col(i) = columns[i];
+  for (const auto cell : cells) covariates.stratum.push_back(screen.design.batch.codes[cell]);
+  return covariates;
+}
+
+Folds::Folds(const Cohort& cohort, std::span<const std::uint32_t> batch, Rows rows, std::uint32_t count,
+             numerics::Random random)
+    : rows_(std::move(rows)), fold_(rows_.size()) {
+  std::vector<std::uint32_t> order(rows_.size());
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(order);
+  std::ranges::stable_sort(
+      order, {}, [&](std::uint32_t i) { return std::pair(cohort.is_targeted(rows_[i]), batch[rows_[i]]); });
+  for (std::size_t turn = 0; turn < order.size(); ++turn) fold_[order[turn]] = turn % count;
+}
+
+Split Folds::leave_out(std::uint32_t fold) const {
+  return split(fold, UINT32_MAX);
+}
+
+Split Folds::after_earlier(std::uint32_t fold) const {
+  return split(fold, fold);
+}
+
+Split Folds::split(std::uint32_t held_out, std::uint32_t training_end) const {
+  Split split;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (fold_[i] == held_out) {
+      split.held_out.push_back(rows_[i]);
+    } else if (fold_[i] < training_end) {
+      split.training.push_back(rows_[i]);
+    }
+  }
+  return split;
+}
+
+}  // namespace guidesweep::studies::screen

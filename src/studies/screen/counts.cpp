@@ -1,0 +1,53 @@
+#include "guidesweep/studies/screen/counts.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "guidesweep/numerics/products.hpp"
+#include "guidesweep/numerics/statistics.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+/// Calls `use(first row, counts)` on blocks of cells that fit in the L2 cache.
+template <class Use>
+void for_each_block(const staging::CellStore& store, std::span<const std::uint32_t> cells, Use use) {
+  constexpr std::size_t values_per_block = 128 * 1024;
+  const std::size_t rows = std::clamp<std::size_t>(values_per_block / store.genes(), 4, 256);
+  numerics::Matrix block(rows, store.genes());
+  for (std::size_t first = 0; first < cells.size(); first += rows) {
+    const auto part = cells.subspan(first, std::min(rows, cells.size() - first));
+    store.fetch(part, block.topRows(std::ssize(part)));
+    use(static_cast<Eigen::Index>(first), block.topRows(std::ssize(part)));
+  }
+}
+
+}  // namespace
+
+numerics::Matrix sum_counts(const staging::CellStore& store, const Cells& cells,
+                            const numerics::Matrix& weights) {
+  numerics::Matrix sums = numerics::Matrix::Zero(weights.rows(), static_cast<Eigen::Index>(store.genes()));
+  for_each_block(store, cells, [&](Eigen::Index first, const numerics::ConstMatrixView& counts) {
+    numerics::multiply(weights.middleCols(first, counts.rows()), counts, sums, numerics::Into::add);
+  });
+  return sums;
+}
+
+void gather_counts(const staging::CellStore& store, const Cells& cells, std::span<const std::uint32_t> genes,
+                   numerics::MatrixView out) {
+  for_each_block(store, cells, [&](Eigen::Index first, const numerics::ConstMatrixView& counts) {
+    for (Eigen::Index row = 0; row < counts.rows(); ++row) {
+      const float* from = counts.row(row).data();
+      std::ranges::transform(genes, out.row(first + row).data(), [from](auto gene) { return from[gene]; });
+    }
+  });
+}
+
+Genes most_counted(std::span<const float> totals, std::size_t limit, const Genes& excluded) {
+  Genes genes = numerics::descending_order(totals);
+  std::erase_if(genes, [&](std::uint32_t gene) { return std::ranges::count(excluded, gene) > 0; });
+  if (limit > 0 && genes.size() > limit) genes.resize(limit);
+  return genes;
+}
+
+}  // namespace guidesweep::studies::screen

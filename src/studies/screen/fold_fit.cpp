@@ -1,0 +1,153 @@
+#include "guidesweep/studies/screen/fold_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "guidesweep/numerics/golden_section.hpp"
+#include "guidesweep/numerics/statistics.hpp"
+#include "guidesweep/studies/screen/lesson.hpp"
+#include "guidesweep/studies/screen/normalise.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+/// A search validates on one in this many training cells.
+constexpr std::uint32_t inner_folds = 4;
+
+float next_eta(const EtaChoice& choice, const Search& search) {
+  if (!choice.values.empty()) return choice.values[search.tried.size()];
+  const double log_eta =
+      numerics::golden_section_point(std::log(choice.low), std::log(choice.high), search.merits);
+  return static_cast<float>(std::exp(log_eta));
+}
+
+/// Of equally good radii, the smallest.
+float best_eta(const EtaChoice& choice, const Search& search) {
+  if (search.tried.empty()) return choice.values.empty() ? not_available : choice.values.front();
+  const auto merit = [&](std::size_t i) { return std::pair(search.merits[i], -search.tried[i].eta); };
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < search.tried.size(); ++i) best = merit(i) > merit(best) ? i : best;
+  return search.tried[best].eta;
+}
+
+}  // namespace
+
+std::uint32_t search_steps(const Training& training) {
+  if (training.network.projection == ssae::Projection::none || training.eta.values.size() == 1) return 0;
+  return training.eta.values.empty() ? training.eta.steps : training.eta.values.size();
+}
+
+bool share_first_descents(const Training& a, const Training& b) {
+  const auto causes = [](const Training& training) {
+    const ssae::Options& n = training.network;
+    return std::tuple(training.folds, training.selection, n.hidden, n.first.optimiser, n.first.rate,
+                      n.first.batch, n.first.epochs, n.loss, n.huber_delta, n.lambda, n.decoded_genes,
+                      n.first_layer_scale, n.hidden_bias, n.relative_eta);
+  };
+  return causes(a) == causes(b);
+}
+
+FoldFit::FoldFit(const ComparisonData& data, const Training& training, const Round& round, std::uint32_t fit,
+                 const numerics::Random& comparison_stream, FirstLayers first_layers)
+    : data_(data), training_(training), round_(round), first_layers_(std::move(first_layers)), random_(0) {
+  const auto seed_stream = comparison_stream.branch("fits").branch(round.number).branch(fit / training.folds);
+  const std::uint32_t fold = fit % training.folds;
+  const auto& batch = data.covariates.stratum;
+  random_ = seed_stream.branch(fold);
+  outer_ = Folds(data.cohort, batch, round.rows, training.folds, seed_stream.branch("folds")).leave_out(fold);
+  if (search_steps(training) > 0) {
+    inner_ = Folds(data.cohort, batch, outer_.training, inner_folds, random_.branch("folds")).leave_out(0);
+  }
+  if (round.rows.size() < data.cohort.size()) {
+    recentred_.resize(data.x.rows(), data.x.cols());
+    for (const auto row : round.rows) recentred_.row(row) = data.x.row(row);
+    centre(recentred_, round.rows);
+  }
+}
+
+bool FoldFit::advance(Search& search) const {
+  if (search.tried.size() == search_steps(training_)) return false;
+  const Lesson lesson(inputs(), inner_.training, round_.response_vector(), training_.selection);
+  const numerics::Random random = random_.branch("inner");
+  if (search.tried.empty()) {
+    search.layer = first_layers_(
+        true, [&] { return ssae::first_descent(lesson.training_set(), training_.network, random); });
+  }
+  const float eta = next_eta(training_.eta, search);
+  const auto encoder =
+      ssae::second_descent(lesson.training_set(), search.layer, eta, training_.network, random);
+  const Eigen::VectorXf margin = margins(ssae::encode(encoder, inputs(), inner_.held_out));
+  const EtaRow& row = search.tried.emplace_back(measure(eta, encoder, inner_.held_out, margin));
+  const bool by_accuracy = training_.eta.criterion == Criterion::accuracy;
+  search.merits.push_back(by_accuracy ? row.accuracy : correlation(inner_.held_out, margin));
+  return true;
+}
+
+FitResult FoldFit::finish(const Search& search, bool with_weights) const {
+  const ssae::Options& network = training_.network;
+  const Eigen::VectorXf response = round_.response_vector();
+  const Lesson lesson(inputs(), outer_.training, response, training_.selection);
+  const auto layer =
+      first_layers_(false, [&] { return ssae::first_descent(lesson.training_set(), network, random_); });
+
+  FitResult result;
+  result.eta = network.projection == ssae::Projection::none ? not_available : best_eta(training_.eta, search);
+  const auto encoder = ssae::second_descent(lesson.training_set(), layer, result.eta, network, random_);
+  result.genes_kept = std::ranges::lower_bound(encoder.genes, data_.expressed) - encoder.genes.begin();
+
+  result.held_out = outer_.held_out;
+  const numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);
+  const Eigen::VectorXf margin = margins(latent);
+  result.latent.assign(latent.data(), latent.data() + latent.size());
+  result.curve = search.tried;
+  if (search.tried.empty() && !std::isnan(result.eta)) {
+    result.curve = {measure(result.eta, encoder, outer_.held_out, margin)};
+  }
+
+  // Fits differ in offset and scale. The training cells give both, for the held-out ones are too few.
+  const Eigen::ArrayXf seen = margins(ssae::encode(encoder, inputs(), outer_.training));
+  const Eigen::ArrayXf is_control = 1 - data_.cohort.targeted(outer_.training).array().cast<float>();
+  const float control_mean = (is_control * seen).sum() / is_control.sum();
+  const float spread = std::sqrt((is_control * (seen - control_mean).square()).sum() / is_control.sum());
+  const float mean = (seen.sum() + margin.sum()) / static_cast<float>(round_.rows.size());
+  for (const float value : margin)
+    result.standardised.push_back(spread > 1e-6F ? (value - mean) / spread : 0);
+
+  if (with_weights) {
+    const Eigen::VectorXf control_contrast = -response_contrast(response, round_.rows);
+    const auto weights =
+        ssae::attribute(encoder, inputs(), round_.rows, {control_contrast.data(), round_.rows.size()});
+    result.columns = encoder.genes;
+    for (const auto column : encoder.genes) result.weights.push_back(weights[column]);
+  }
+  return result;
+}
+
+EtaRow FoldFit::measure(float eta, const ssae::Encoder& encoder, const Rows& rows,
+                        const Eigen::VectorXf& margin) const {
+  std::vector<numerics::Observation> observations;
+  float right = 0;
+  for (Eigen::Index i = 0; i < margin.size(); ++i) {
+    const bool targeted = data_.cohort.is_targeted(rows[i]);
+    observations.push_back({data_.covariates.stratum[rows[i]], margin[i], targeted});
+    right += (margin[i] > 0) == targeted ? 1 : 0;
+  }
+  return {.eta = eta,
+          .accuracy = right / static_cast<float>(rows.size()),
+          .auc = static_cast<float>(numerics::stratified_auc(std::move(observations))),
+          .genes_kept = static_cast<float>(encoder.genes.size()),
+          .fits = 1};
+}
+
+/// Within batches. Unlike accuracy it moves smoothly with η, and it notices a few large responses.
+double FoldFit::correlation(const Rows& rows, const Eigen::VectorXf& margin) const {
+  numerics::Covariates batches = data_.covariates.subset(rows);
+  batches.continuous.resize(Eigen::NoChange, 0);
+  const numerics::Adjustment within(batches);
+  const Eigen::VectorXd scores = within.residual(margin.cast<double>());
+  const Eigen::VectorXd response = within.residual(round_.response_vector()(rows).cast<double>());
+  return scores.dot(response) / (scores.norm() * response.norm() + 1e-12);
+}
+
+}  // namespace guidesweep::studies::screen

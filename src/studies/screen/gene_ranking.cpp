@@ -1,0 +1,97 @@
+#include "guidesweep/studies/screen/gene_ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "guidesweep/numerics/products.hpp"
+#include "guidesweep/numerics/statistics.hpp"
+#include "guidesweep/studies/screen/lesson.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+using numerics::Matrix;
+
+/// Fits × genes, each fit divided by its largest weight. A programme's weight goes to its genes.
+Matrix deeplift_weights(const ComparisonData& data, std::span<const FitResult> fits) {
+  Matrix shares = data.shifted_programmes.cwiseAbs2();
+  for (auto programme : shares.rowwise()) programme /= programme.sum() + 1e-20F;
+
+  Matrix weights = Matrix::Zero(std::ssize(fits), data.expressed);
+  for (Eigen::Index i = 0; i < weights.rows(); ++i) {
+    const FitResult& fit = fits[i];
+    for (std::size_t k = 0; k < fit.columns.size(); ++k) {
+      if (fit.columns[k] < data.expressed) {
+        weights(i, fit.columns[k]) += fit.weights[k];
+      } else {
+        weights.row(i) += fit.weights[k] * shares.row(fit.columns[k] - data.expressed);
+      }
+    }
+    const float largest = weights.row(i).maxCoeff();
+    if (largest > 0) weights.row(i) /= largest;
+  }
+  return weights;
+}
+
+/// Fits × genes.
+Matrix associations(const ComparisonData& data, std::span<const FitResult> fits,
+                    const Eigen::VectorXf& response) {
+  const Rows all = data.cohort.all_rows();
+  Matrix contrasts = Matrix::Zero(std::ssize(fits), data.x.rows());
+  for (Eigen::Index i = 0; i < contrasts.rows(); ++i) {
+    Rows training;
+    std::ranges::set_difference(all, fits[i].held_out, std::back_inserter(training));
+    contrasts.row(i)(training) = response_contrast(response, training).transpose();
+  }
+  Matrix products(contrasts.rows(), data.x.cols());
+  numerics::multiply(contrasts, data.x, products);
+  const Matrix& programmes = data.shifted_programmes;
+  Matrix genes = products.leftCols(data.expressed);
+  if (programmes.rows() > 0) {
+    numerics::multiply(products.rightCols(programmes.rows()), programmes, genes, numerics::Into::add);
+  }
+  return genes.cwiseAbs();
+}
+
+}  // namespace
+
+std::vector<GeneRow> rank_genes(const ComparisonData& data, std::span<const FitResult> fits, Ranking ranking,
+                                const Eigen::VectorXf& response, std::uint32_t top, double fdr) {
+  const Matrix weights = deeplift_weights(data, fits);
+  Matrix ranks = ranking == Ranking::deeplift ? weights : associations(data, fits, response);
+  for (auto fit : ranks.rowwise()) {
+    std::ranges::copy(numerics::descending_ranks({fit.data(), data.gene_z.size()}), fit.data());
+  }
+
+  // Genes that every fit pruned tie. Their own tests break the tie.
+  std::vector<float> merit(data.gene_z.size());
+  std::ranges::transform(data.gene_z, merit.begin(),
+                         [](double z) { return static_cast<float>(std::abs(z)); });
+  const auto by_test = numerics::descending_order(merit);
+  const Eigen::RowVectorXf mean_rank = ranks.colwise().mean();
+  std::ranges::transform(by_test, merit.begin(), [&](auto column) { return -mean_rank[column]; });
+  const auto order = numerics::descending_order(merit);
+
+  std::vector<GeneRow> rows;
+  const auto degrees_of_freedom = static_cast<float>(ranks.rows() - 1);
+  for (std::uint32_t place = 0; place < data.genes.size(); ++place) {
+    const bool expressed = place < data.expressed;
+    const auto column = expressed ? by_test[order[place]] : place;
+    const double q_value = expressed ? data.gene_q[column] : 1;
+    if (top > 0 && place >= top && q_value >= fdr) continue;
+    GeneRow& row = rows.emplace_back();
+    row.gene = data.genes[column];
+    row.rank = place + 1;
+    row.mean_rank = static_cast<float>(data.expressed + std::ssize(data.genes) + 1) / 2;
+    if (!expressed) continue;
+    row.mean_rank = mean_rank[column];
+    row.std_rank = std::sqrt((ranks.col(column).array() - row.mean_rank).square().sum() / degrees_of_freedom);
+    row.weight = weights.col(column).mean();
+    row.log2fc = data.log2fc[row.gene];
+    row.q_value = std::max(static_cast<float>(q_value), std::numeric_limits<float>::min());
+  }
+  return rows;
+}
+
+}  // namespace guidesweep::studies::screen

@@ -1,0 +1,203 @@
+#include "guidesweep/studies/screen/roster.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <queue>
+#include <set>
+#include <span>
+
+#include "guidesweep/base/closest.hpp"
+#include "guidesweep/base/error.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+using data::CellDesign;
+using data::Labels;
+
+/// With fewer control guides, leaving one out would take too many of the controls.
+constexpr std::size_t enough_control_guides = 4;
+
+Cells kept_cells(const CellDesign& design) {
+  Cells cells;
+  for (std::uint32_t cell = 0; cell < design.dropped.codes.size(); ++cell) {
+    if (design.dropped.codes[cell] == Labels::missing) cells.push_back(cell);
+  }
+  std::ranges::stable_sort(cells, {}, [&](std::uint32_t cell) { return design.batch.codes[cell]; });
+  return cells;
+}
+
+/// Appends `count` of `cells` to `chosen`, in their order.
+void draw(std::span<const std::uint32_t> cells, std::size_t count, numerics::Random& random, Cells& chosen) {
+  // Floyd's algorithm costs what is drawn, however large the pool.
+  std::vector<bool> taken(cells.size());
+  std::vector<std::size_t> places;
+  for (auto bound = cells.size() - count; bound < cells.size(); ++bound) {
+    const auto place = random.below(bound + 1);
+    places.push_back(taken[place] ? bound : place);
+    taken[places.back()] = true;
+  }
+  std::ranges::sort(places);
+  for (const auto place : places) chosen.push_back(cells[place]);
+}
+
+std::vector<Group> real_groups(const CellDesign& design, const Cells& cells, const Options& options) {
+  const Labels& unit = options.by == By::guide ? design.guide : design.target;
+  const std::size_t conditions = design.condition.levels.size();
+  std::vector<std::string> gene(unit.levels.size());
+  std::vector<Cells> members(unit.levels.size() * conditions);
+  for (std::uint32_t cell = 0; cell < unit.codes.size(); ++cell) {
+    const auto level = unit.codes[cell], target = design.target.codes[cell];
+    if (level == Labels::missing || target == Labels::missing || design.is_control[target]) continue;
+    gene[level] = design.target.levels[target];
+  }
+  for (const auto cell : cells) {
+    if (unit.codes[cell] == Labels::missing || design.is_control[design.target.codes[cell]]) continue;
+    members[unit.codes[cell] * conditions + design.condition.codes[cell]].push_back(cell);
+  }
+
+  const std::set<std::string> wanted(options.targets.begin(), options.targets.end());
+  std::vector<Group> groups;
+  for (std::size_t level = 0; level < unit.levels.size(); ++level) {
+    const std::string& name = unit.levels[level];
+    if (gene[level].empty()) continue;
+    if (!wanted.empty() && !wanted.contains(name) && !wanted.contains(gene[level])) continue;
+    for (std::uint32_t condition = 0; condition < conditions; ++condition) {
+      groups.push_back(
+          {name, gene[level], condition, false, std::move(members[level * conditions + condition])});
+    }
+  }
+  return groups;
+}
+
+std::size_t calibration_count(std::size_t real, const Options& options) {
+  constexpr std::size_t fewest = 3, usual = 10, most = 500;
+  if (options.calibration_targets) return *options.calibration_targets;
+  return std::clamp(real / usual, std::clamp(real, fewest, usual), most);
+}
+
+/// Whole control guides also show what differs between guides for reasons other than their target.
+std::vector<Group> control_guides(const CellDesign& design, const Roster& roster, std::size_t min_cells) {
+  std::vector<Group> groups;
+  for (std::uint32_t condition = 0; condition < roster.controls.size(); ++condition) {
+    const Cells& controls = roster.controls[condition];
+    std::map<std::int32_t, Cells> by_guide;
+    for (const auto cell : controls) by_guide[design.guide.codes[cell]].push_back(cell);
+    std::erase_if(by_guide, [&](const auto& entry) {
+      const auto size = entry.second.size();
+      return entry.first == Labels::missing || size < min_cells || 2 * size > controls.size();
+    });
+    if (by_guide.size() < enough_control_guides) continue;
+    for (auto& [guide, cells] : by_guide) {
+      groups.push_back({design.guide.levels[guide], "", condition, true, std::move(cells)});
+    }
+  }
+  return groups;
+}
+
+std::vector<Group> calibration_groups(const CellDesign& design, const Roster& roster,
+                                      const Options& options) {
+  const std::size_t count = calibration_count(roster.groups.size(), options);
+  const std::size_t min_cells = options.settings.front().preparation.min_cells;
+  numerics::Random random = numerics::Random(options.seed).branch("calibration");
+
+  auto groups = control_guides(design, roster, min_cells);
+  random.shuffle(groups);
+  groups.resize(std::min(groups.size(), count));
+
+  // The rest copy a real group's condition, size and batches, but leave two thirds of the controls.
+  std::vector<const Group*> models;
+  for (const Group& group : roster.groups) {
+    const auto size = std::min(group.cells.size(), roster.controls[group.condition].size() / 3);
+    if (size >= min_cells) models.push_back(&group);
+  }
+  random.shuffle(models);
+  for (std::size_t i = 0; groups.size() < count && !models.empty(); ++i) {
+    const Group& model = *models[i % models.size()];
+    const Cells& pool = roster.controls[model.condition];
+    const auto size = std::min(model.cells.size(), pool.size() / 3);
+    groups.push_back({fmt::format("random-controls-{}", i + 1), "", model.condition, true,
+                      match_batches(pool, model.cells, design.batch, size, random.branch(i))});
+  }
+  return groups;
+}
+
+}  // namespace
+
+void check_targets(const CellDesign& design, const Options& options) {
+  if (options.by == By::guide && design.guide.levels.empty()) {
+    throw InputError("--by guide: the input names no guides. Give --guide-column, or use --by target.");
+  }
+  std::set<std::string> known;
+  for (std::size_t cell = 0; cell < design.target.codes.size(); ++cell) {
+    const auto target = design.target.codes[cell];
+    if (target == Labels::missing || design.is_control[target]) continue;
+    known.insert(design.target.levels[target]);
+    const auto guide = options.by == By::guide ? design.guide.codes[cell] : Labels::missing;
+    if (guide != Labels::missing) known.insert(design.guide.levels[guide]);
+  }
+  for (const std::string& name : options.targets) {
+    if (known.contains(name)) continue;
+    const std::vector<std::string> names(known.begin(), known.end());
+    throw InputError("--targets: '{}' is not a target of this screen.{} `guidesweep inspect` lists them.",
+                     name, did_you_mean(name, names));
+  }
+}
+
+Roster make_roster(const CellDesign& design, const Options& options) {
+  check_targets(design, options);
+  const Cells cells = kept_cells(design);
+  const std::vector<Cells> per_condition(design.condition.levels.size());
+  Roster roster{real_groups(design, cells, options), per_condition, per_condition};
+  for (const auto cell : cells) {
+    const auto condition = design.condition.codes[cell];
+    roster.everyone[condition].push_back(cell);
+    if (design.is_control[design.target.codes[cell]]) roster.controls[condition].push_back(cell);
+  }
+  std::ranges::move(calibration_groups(design, roster, options), std::back_inserter(roster.groups));
+  return roster;
+}
+
+numerics::Random stream_of(const Group& group, const CellDesign& design, std::uint64_t seed) {
+  return numerics::Random(seed).branch(design.condition.levels[group.condition]).branch(group.name);
+}
+
+Cells sample_of(const Cells& cells, std::size_t limit, numerics::Random random) {
+  if (limit == 0 || cells.size() <= limit) return cells;
+  Cells chosen;
+  draw(cells, limit, random, chosen);
+  return chosen;
+}
+
+Cells match_batches(const Cells& pool, const Cells& model, const Labels& batch, std::size_t limit,
+                    numerics::Random random) {
+  struct Share {
+    std::span<const std::uint32_t> available;
+    double weight;
+    std::size_t taken = 0;
+  };
+  const auto batch_of = [&](std::uint32_t cell) { return batch.codes[cell]; };
+  std::vector<Share> shares;
+  for (auto first = model.begin(); first != model.end();) {
+    const auto own = std::ranges::equal_range(model, batch_of(*first), {}, batch_of);
+    const auto available = std::ranges::equal_range(pool, batch_of(*first), {}, batch_of);
+    if (!available.empty()) shares.push_back({available, static_cast<double>(own.size())});
+    first = own.end();
+  }
+
+  // Sainte-Laguë's rule: each next cell comes from the batch that is furthest behind its share.
+  std::priority_queue<std::pair<double, std::size_t>> behind;
+  for (std::size_t i = 0; i < shares.size(); ++i) behind.emplace(shares[i].weight, i);
+  for (std::size_t total = 0; !behind.empty() && (limit == 0 || total < limit); ++total) {
+    const auto i = behind.top().second;
+    behind.pop();
+    Share& share = shares[i];
+    if (++share.taken < share.available.size()) behind.emplace(share.weight / (2 * share.taken + 1), i);
+  }
+  Cells chosen;
+  for (const Share& share : shares) draw(share.available, share.taken, random, chosen);
+  return chosen;
+}
+
+}  // namespace guidesweep::studies::screen

@@ -1,0 +1,138 @@
+#include "guidesweep/studies/screen/study.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <memory>
+
+#include "guidesweep/base/serialise.hpp"
+#include "guidesweep/studies/screen/comparison_unit.hpp"
+#include "guidesweep/studies/screen/cost.hpp"
+#include "guidesweep/studies/screen/programmes.hpp"
+#include "guidesweep/studies/screen/verdicts.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+std::size_t at_most(std::size_t count, std::size_t limit) {
+  return limit == 0 ? count : std::min(count, limit);
+}
+
+}  // namespace
+
+ScreenStudy::ScreenStudy(Screen screen, Options options)
+    : screen_(screen), options_(std::move(options)), roster_(make_roster(screen.design, options_)) {
+  for (std::uint32_t setting = 0; setting < options_.settings.size(); ++setting) {
+    const Preparation& preparation = options_.settings[setting].preparation;
+    const auto family = std::ranges::find(families_, preparation, &Family::preparation);
+    if (family != families_.end()) {
+      family->settings.push_back(setting);
+    } else {
+      families_.push_back({preparation, {setting}, programmes_for(preparation)});
+    }
+  }
+}
+
+std::vector<numerics::Matrix> ScreenStudy::programmes_for(const Preparation& preparation) const {
+  const auto causes = [](const Preparation& p) {
+    return std::tuple(p.components, p.genes, p.residual_size, p.residual_clip);
+  };
+  for (const Family& family : families_) {
+    if (causes(family.preparation) == causes(preparation)) return family.programmes;
+  }
+  std::vector<numerics::Matrix> programmes;
+  for (std::size_t condition = 0; condition < roster_.everyone.size(); ++condition) {
+    const auto random = numerics::Random(options_.seed).branch("programmes");
+    programmes.push_back(learn_programmes(screen_, roster_.everyone[condition], preparation,
+                                          options_.cycle == CycleUse::remove,
+                                          random.branch(screen_.design.condition.levels[condition])));
+  }
+  return programmes;
+}
+
+sweep::UnitPlan ScreenStudy::plan(std::size_t unit) const {
+  const Family& family = family_of(unit);
+  const Group& group = group_of(unit);
+  const std::size_t pool =
+      roster_.controls[group.condition].size() - (group.calibration ? group.cells.size() : 0);
+  const std::size_t targeted = at_most(group.cells.size(), family.preparation.max_cells);
+  const std::size_t controls = at_most(pool, family.preparation.max_controls);
+  if (std::min(targeted, controls) < family.preparation.min_cells) return {.seconds = 1e-4, .tasks = 0};
+
+  sweep::UnitPlan plan = plan_preparation(family.preparation, targeted + controls, screen_.genes.size());
+  for (const auto setting : family.settings) {
+    add_training(plan, options_.settings[setting], targeted + controls, screen_.genes.size(),
+                 group.calibration);
+  }
+  return plan;
+}
+
+Genes ScreenStudy::genes_named(const std::string& name) const {
+  const auto is_named = [&](const std::string& gene) {
+    return gene.size() == name.size() && boost::iequals(gene, name);
+  };
+  Genes genes;
+  for (std::uint32_t gene = 0; gene < screen_.genes.size() && !name.empty(); ++gene) {
+    if (is_named(screen_.genes[gene]) || is_named(screen_.gene_symbols[gene])) genes.push_back(gene);
+  }
+  return genes;
+}
+
+std::unique_ptr<sweep::Unit> ScreenStudy::load(std::size_t unit) const {
+  const Family& family = family_of(unit);
+  const Group& group = group_of(unit);
+  const numerics::Random random = stream_of(group, screen_.design, options_.seed);
+  ComparisonData data =
+      prepare_comparison({screen_, family.preparation, family.programmes[group.condition],
+                          genes_named(group.gene), options_.cycle, random},
+                         draw_cohort(group, roster_, screen_.design.batch, family.preparation, random));
+  return make_comparison_unit(screen_, options_, family.settings, group.calibration, std::move(data), random);
+}
+
+Findings ScreenStudy::findings(const sweep::UnitResults& results) const {
+  struct Place {
+    std::size_t unit = 0;
+    std::size_t position = 0;
+    bool calls_need_hit = false;
+  };
+  const auto read_unit = [&results](std::size_t unit) {
+    return from_bytes<std::vector<ComparisonResult>>(results.read(unit));
+  };
+
+  // By setting, then by group.
+  Findings findings;
+  const std::size_t groups = roster_.groups.size(), count = options_.settings.size() * groups;
+  findings.has_cycle = options_.cycle != CycleUse::off;
+  findings.comparisons.resize(count);
+  findings.summaries.resize(count);
+  std::vector<Place> places(count);
+  for (const Setting& setting : options_.settings) findings.settings.push_back(setting.varied);
+  for (std::size_t unit = 0; unit < units(); ++unit) {
+    const Group& group = group_of(unit);
+    const auto unit_results = read_unit(unit);
+    for (std::size_t position = 0; position < unit_results.size(); ++position) {
+      const auto setting = family_of(unit).settings[position];
+      const std::size_t i = setting * groups + unit % groups;
+      findings.comparisons[i] = {group.name, screen_.design.condition.levels[group.condition], setting,
+                                 group.calibration};
+      findings.summaries[i] = unit_results[position].summary;
+      // The published protocol calls cells whatever the evidence.
+      places[i] = {unit, position, options_.settings[setting].training.selection == Selection::soft};
+    }
+  }
+
+  findings.verdicts = judge(findings.comparisons, findings.summaries, options_.fdr);
+  std::vector<bool> withdrawn(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    withdrawn[i] =
+        places[i].calls_need_hit && findings.summaries[i].status == "ok" && !findings.verdicts[i].hit;
+    if (withdrawn[i]) findings.summaries[i].perturbed_fraction = 0;
+  }
+  findings.read = [=](std::size_t i) {
+    ComparisonResult result = std::move(read_unit(places[i].unit)[places[i].position]);
+    if (withdrawn[i]) withdraw_calls(result);
+    return result;
+  };
+  return findings;
+}
+
+}  // namespace guidesweep::studies::screen
