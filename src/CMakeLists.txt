@@ -17,7 +17,9 @@ guidesweep_area(staging PUBLIC guidesweep::io guidesweep::sweep)
 
 guidesweep_area(studies PUBLIC guidesweep::staging guidesweep::ssae guidesweep::cycle)
 
-guidesweep_area(results PUBLIC guidesweep::studies PRIVATE nlohmann_json::nlohmann_json)
+guidesweep_area(results PUBLIC guidesweep::studies)
+include(results/report/assets.cmake)
+guidesweep_embed_report_assets(guidesweep_results)
 
 guidesweep_area(cli PUBLIC guidesweep::results Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
 

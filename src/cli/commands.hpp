@@ -16,7 +16,7 @@ namespace guidesweep::cli {
 
 // extern const Command status_command;
 
-// extern const Command report_command;
+extern const Command report_command;
 
 // extern const Command simulate_command;
 
@@ -29,7 +29,7 @@ inline const std::vector<const Command*> command_table{
 
     // &status_command,
 
-    // &report_command,
+    &report_command,
 
     // &simulate_command,
 };

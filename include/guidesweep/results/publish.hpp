@@ -8,6 +8,7 @@
 #include "guidesweep/base/record.hpp"
 #include "guidesweep/data/cell_design.hpp"
 #include "guidesweep/io/dataset.hpp"
+#include "guidesweep/studies/cycle/findings.hpp"
 #include "guidesweep/studies/screen/findings.hpp"
 #include "guidesweep/sweep/world.hpp"
 
@@ -26,6 +27,12 @@ struct RunDescription {
 void publish(const sweep::World& world, const std::filesystem::path& folder, const RunDescription& run,
              const io::Dataset& dataset, const data::CellDesign& design,
              const studies::screen::Findings& findings);
+void publish(const sweep::World& world, const std::filesystem::path& folder, const RunDescription& run,
+             const io::Dataset& dataset, const data::CellDesign& design,
+             const studies::cycle::Findings& findings);
+
+/// The model that a cycle run kept. `path` is its results.h5, or the folder with it.
+Bytes read_cycle_model(const std::filesystem::path& path);
 
 /// Writes the tables, the report and any export again from the folder's results.h5. Collective.
 void write_views(const sweep::World& world, const std::filesystem::path& folder);

@@ -1,0 +1,60 @@
+// A hyperparameter sweep: what each setting achieved.
+
+const sweepMeasures = [
+  { key: "hits", title: "Hits", format: count },
+  { key: "calibration_hits", title: "Fake hits", format: count },
+  { key: "mean_auc", title: "Mean AUC", format: fixed(3) },
+  { key: "mean_accuracy", title: "Mean accuracy", format: fixed(3) },
+  { key: "mean_f1", title: "Mean F1", format: fixed(3) },
+  { key: "mean_perturbed_fraction", title: "Mean share responding", format: percent },
+  { key: "mean_genes_kept", title: "Mean genes kept", format: brief },
+];
+
+/** The option with the most values goes along the axis, and each mix of the others is a line. */
+function sweepFigure(settings, options, { key, title, format }) {
+  const valuesOf = (option) => unique(settings.map((setting) => setting[option]));
+  const [along, ...others] = [...options].sort((a, b) => valuesOf(b).length - valuesOf(a).length);
+  const isNumber = (text) => text !== "" && Number.isFinite(Number(text));
+  const isOrdered = valuesOf(along).filter(isNumber).length > 1;
+  const position = (text) => (isNumber(text) ? Number(text) : Number.MAX_VALUE);
+  const values = valuesOf(along).sort((a, b) => position(a) - position(b));
+  const lineOf = (setting) => others.map((option) => `${option} ${setting[option]}`).join(", ");
+  const lines = unique(settings.map(lineOf));
+
+  const measured = settings.filter((setting) => setting[key] !== null);
+  const scores = measured.map((setting) => setting[key]);
+  const isScore = key === "mean_auc";
+  const chart = new Chart({
+    width: 420, height: 280,
+    x: bandAxis(values, along),
+    y: isScore ? linearAxis(Math.min(0.5, smallest(scores)), 1, title) : linearAxis(0, 1.08 * largest(scores, 4), title),
+    key: lines.length > 1 && lines.length <= categoryColours.length ? lines.map((line, i) => [line, categoryColour(i)]) : [],
+  });
+  lines.forEach((line, i) => {
+    const offset = isOrdered ? 0 : 0.5 * ((i + 0.5) / lines.length - 0.5);
+    const points = measured.filter((setting) => lineOf(setting) === line)
+      .map((setting) => [values.indexOf(setting[along]) + offset, setting[key], setting]).sort((a, b) => a[0] - b[0]);
+    if (isOrdered) chart.path(points, { stroke: categoryColour(i), "stroke-width": 1.6 });
+    for (const [x, y, setting] of points) {
+      annotate(chart.dot(x, y, 4.5, { fill: categoryColour(i) }), `${along} ${setting[along]} ${line}: ${format(y)}`);
+    }
+  });
+  return figure(title, chart.node, "", "sweep");
+}
+
+function sweepSection() {
+  if (!data.sweep) return null;
+  const settings = rowsOf(data.sweep);
+  const options = Object.keys(data.sweep).filter((name) => typeof data.sweep[name][0] === "string");
+  const table = new DataTable({
+    rows: settings,
+    columns: [
+      { key: "setting", title: "Setting", isText: true },
+      ...options.map((key) => ({ key, title: key, isText: true })),
+      { key: "comparisons", title: "Comparisons", format: count },
+      ...sweepMeasures,
+    ],
+  });
+  const plotted = sweepMeasures.filter(({ key }) => ["hits", "mean_auc", "mean_genes_kept"].includes(key));
+  return [table.node, grid("three", plotted.map((measure) => sweepFigure(settings, options, measure)))];
+}
