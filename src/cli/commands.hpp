@@ -14,7 +14,7 @@ namespace guidesweep::cli {
 
 // extern const Command inspect_command;
 
-// extern const Command status_command;
+extern const Command status_command;
 
 extern const Command report_command;
 
@@ -27,7 +27,7 @@ inline const std::vector<const Command*> command_table{
 
     // &inspect_command,
 
-    // &status_command,
+    &status_command,
 
     &report_command,
 

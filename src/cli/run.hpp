@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/analysis.hpp"
+#include "guidesweep/cli/command.hpp"
 
 namespace guidesweep::cli {
 
@@ -17,6 +18,9 @@ struct RunOptions {
   bool dry_run = false;
 };
 
+/// Adds the options above, in a group of their own, and --job.
+void declare_run_options(Options& options, RunOptions& run);
+
 struct RunRequest {
   std::string command;                 ///< "screen" or "cycle".
   std::vector<std::string> arguments;  ///< What followed the command, as typed.
@@ -26,9 +30,17 @@ struct RunRequest {
   /// paths.
   Record options;
 
-  /// Files that options name, such as a cell table. Their content is part of the run's identity.
+  Record all_options;  ///< The incidental ones too, for the results to record.
+
+  /// Files that options name, other than the Dataset's. Their content is part of the run's identity.
   std::vector<std::filesystem::path> side_files;
+
+  bool needs_counts = true;
+  std::string units = "comparisons";  ///< What progress reports call the study's units.
 };
+
+/// The request that `call` has just read into `options`.
+RunRequest make_request(const Call& call, const Options& options, const RunOptions& run);
 
 /// Opens, stages, sweeps and publishes, or resumes doing so. Collective; an error is thrown on every rank.
 void run_analysis(const sweep::World& world, const RunRequest& request, Analysis& analysis);

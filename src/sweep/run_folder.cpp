@@ -66,4 +66,10 @@ void RunFolder::write(Status status) const {
   if (stream) std::filesystem::rename(draft, work() / status_name, ignored);
 }
 
+bool seems_alive(const RunFolder& folder, const Status& status) {
+  constexpr std::int64_t recent_seconds = 90;  // NFS may show a file as it was a minute ago.
+  return FolderLock::is_held(folder) ||
+         (status.host != host_name() && std::time(nullptr) - status.updated < recent_seconds);
+}
+
 }  // namespace guidesweep::sweep

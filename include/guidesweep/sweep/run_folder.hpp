@@ -79,4 +79,8 @@ class FolderLock {
   bool effective_ = true;
 };
 
+/// Whether the run that wrote `status` is still going. Some clusters' locks are seen only on their own node,
+/// so a recent word from another node counts too.
+bool seems_alive(const RunFolder& folder, const Status& status);
+
 }  // namespace guidesweep::sweep

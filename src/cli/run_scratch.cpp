@@ -1,0 +1,60 @@
+#include "cli/run_scratch.hpp"
+
+#include <unistd.h>
+
+#include "guidesweep/base/hash.hpp"
+
+namespace guidesweep::cli {
+namespace {
+
+// Ranks that share a folder trip over each other's removals, but each try gets further.
+void remove_shared_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  for (int tries = 0; tries < 8 && std::filesystem::exists(folder, error); ++tries) {
+    std::filesystem::remove_all(folder, error);
+  }
+}
+
+}  // namespace
+
+RunScratch::RunScratch(const sweep::World& world, const RunOptions& options)
+    : world_(world), temporary_(options.dry_run) {
+  const sweep::RunFolder folder(options.out);
+  const std::string name = world.on_reducer([&] {
+    if (temporary_) return fmt::format("guidesweep.dry-run-{}", getpid());
+    return fmt::format("guidesweep.scratch-{:016x}",
+                       hash_bytes(std::filesystem::canonical(options.out).string()));
+  });
+  const auto parent = !options.scratch.empty() ? options.scratch : temporary_ ? folder.path() : folder.work();
+  path_ = std::filesystem::absolute(parent / name);
+
+  const std::filesystem::path earlier = world.on_reducer([&] {
+    if (!temporary_) std::filesystem::create_directories(folder.work());
+    return folder.status().value_or(sweep::Status{}).scratch;
+  });
+  world.together([&] {
+    if (!options.scratch.empty()) parents_.emplace(options.scratch, "--scratch");
+    std::error_code absent;
+    if (earlier.filename() == name && !std::filesystem::equivalent(earlier, path_, absent)) {
+      remove_shared_folder(earlier);
+    }
+  });
+}
+
+RunScratch::~RunScratch() {
+  if (temporary_) discard();
+}
+
+void RunScratch::remove() const {
+  world_.barrier();
+  if (world_.is_reducer()) discard();
+  world_.barrier();
+  discard();
+  world_.barrier();
+}
+
+void RunScratch::discard() const {
+  remove_shared_folder(path_);
+}
+
+}  // namespace guidesweep::cli
