@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(guidesweep VERSION 0.1.0 DESCRIPTION "Sweep engine for single-cell CRISPR screens" LANGUAGES C CXX)
 
 option(GUIDESWEEP_TESTS "Build the tests" OFF)
-option(GUIDESWEEP_BENCH "Build the kernel benchmark" OFF)
+option(GUIDESWEEP_BENCH "Build the benchmark programs" OFF)
 option(GUIDESWEEP_WERROR "Treat compiler warnings as errors" OFF)
 option(GUIDESWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -21,6 +21,7 @@ add_subdirectory(src)
 
 if(GUIDESWEEP_BENCH)
   add_subdirectory(bench/kernels)
+  add_subdirectory(bench/scheduler)
 endif()
 
 if(GUIDESWEEP_TESTS)

@@ -32,3 +32,11 @@ guidesweep_tests(commands guidesweep::io)
 if(TARGET test_commands)
   add_dependencies(test_commands guidesweep)
 endif()
+
+# The scheduler on several ranks, also when they share nothing but files and TCP.
+target_include_directories(test_sweep PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set(mpirun ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe)
+set(over_tcp --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo)
+add_test(NAME test_sweep_3_ranks COMMAND ${mpirun} -n 3 $<TARGET_FILE:test_sweep> [ranks])
+add_test(NAME test_sweep_over_tcp COMMAND ${mpirun} ${over_tcp} -n 2 $<TARGET_FILE:test_sweep> [ranks])
+set_tests_properties(test_sweep_3_ranks test_sweep_over_tcp PROPERTIES TIMEOUT 300)
