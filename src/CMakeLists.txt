@@ -21,7 +21,9 @@ guidesweep_area(results PUBLIC guidesweep::studies)
 include(results/report/assets.cmake)
 guidesweep_embed_report_assets(guidesweep_results)
 
-guidesweep_area(cli PUBLIC guidesweep::results Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
+guidesweep_area(simulation PUBLIC guidesweep::io PRIVATE guidesweep::cycle)
+
+guidesweep_area(cli PUBLIC guidesweep::results guidesweep::simulation Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(guidesweep main.cpp)
 target_link_libraries(guidesweep PRIVATE guidesweep::cli)

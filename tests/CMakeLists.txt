@@ -23,7 +23,7 @@ function(guidesweep_tests folder)
   set_tests_properties(test_${folder} PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(area base numerics data io ssae cycle sweep staging studies results cli)
+foreach(area base numerics data io ssae cycle sweep staging studies results simulation cli)
   guidesweep_tests(${area} guidesweep::${area})
 endforeach()
 

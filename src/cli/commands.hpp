@@ -18,7 +18,7 @@ extern const Command status_command;
 
 extern const Command report_command;
 
-// extern const Command simulate_command;
+extern const Command simulate_command;
 
 inline const std::vector<const Command*> command_table{
     // &screen_command,
@@ -31,7 +31,7 @@ inline const std::vector<const Command*> command_table{
 
     &report_command,
 
-    // &simulate_command,
+    &simulate_command,
 };
 // clang-format on
 

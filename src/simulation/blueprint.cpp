@@ -1,0 +1,192 @@
+#include "simulation/blueprint.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "guidesweep/base/error.hpp"
+#include "guidesweep/cycle/markers.hpp"
+#include "guidesweep/numerics/random.hpp"
+
+namespace guidesweep::simulation {
+namespace {
+
+using numerics::Random;
+
+constexpr float full_turn = 2 * std::numbers::pi_v<float>;
+constexpr float log_of_2 = std::numbers::ln2_v<float>;
+
+// On a circle that starts at division: the middle of G1, and the peaks of the markers of each cycle::Stage.
+constexpr float g1_angle = 1.2F;
+constexpr std::array stage_angles{2.6F, 3.2F, 3.8F, 4.6F, 5.1F, 5.6F};
+
+float draw_between(Random& random, double low, double high) {
+  return static_cast<float>(low + (high - low) * random.uniform());
+}
+
+float draw_angle(Random& random, float centre, double spread) {
+  return std::fmod(static_cast<float>(centre + spread * random.normal()) + 4 * full_turn, full_turn);
+}
+
+/// `count` of the genes in `pool`, or all if there are fewer, each changed by about `size` either way.
+Signature draw_signature(Random random, std::vector<std::uint32_t> pool, std::size_t count, float size) {
+  Signature signature;
+  for (std::size_t i = 0; i < std::min(count, pool.size()); ++i) {
+    std::swap(pool[i], pool[i + random.below(pool.size() - i)]);
+    signature.push_back(
+        {pool[i], size * draw_between(random, 0.7, 1.3) * (random.below(2) == 0 ? 1.F : -1.F)});
+  }
+  return signature;
+}
+
+const Kind& kind_of_target(const Options& options, std::size_t target) {
+  const auto& name = options.kinds.at(target % options.kinds.size());
+  const auto kind = std::ranges::find(known_kinds(), name, &Kind::name);
+  if (kind == known_kinds().end()) throw InputError("there is no kind of target called '{}'.", name);
+  return *kind;
+}
+
+/// Returns the best expressed third of the genes, in random order. Only there can an effect be seen.
+std::vector<std::uint32_t> draw_genes(const Options& options, Random random, Blueprint& plan) {
+  double total = 0;
+  for (std::uint32_t gene = 0; gene < options.genes; ++gene) {
+    plan.genes.push_back(fmt::format("GENE{:05}", gene + 1));
+    plan.log_rate.push_back(static_cast<float>(1.4 * random.normal()));
+    total += std::exp(plan.log_rate.back());
+  }
+  for (float& rate : plan.log_rate) rate += static_cast<float>(std::log(options.depth / total));
+
+  std::vector<std::uint32_t> expressed(options.genes);
+  std::iota(expressed.begin(), expressed.end(), 0);
+  const auto shifts = [&](const char* name, std::size_t count, std::size_t one_in, float size) {
+    std::vector<Signature> signatures(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      signatures[i] = draw_signature(random.branch(name).branch(i), expressed, options.genes / one_in, size);
+    }
+    return signatures;
+  };
+  plan.programmes = shifts("programme", 6, 15, 0.25F);
+  plan.of_condition = shifts("condition", options.conditions, 20, 0.6F);
+  plan.of_batch = shifts("batch", options.batches, 4, 0.15F);
+
+  std::ranges::stable_sort(expressed, std::greater(), [&](auto gene) { return plan.log_rate[gene]; });
+  expressed.resize((options.genes + 2) / 3);
+  random.shuffle(expressed);
+  return expressed;
+}
+
+/// Takes the periodic genes out of `expressed`. Two in three peak in S or G2/M, and take marker names.
+void draw_cycle(const Options& options, Random random, std::vector<std::uint32_t>& expressed,
+                Blueprint& plan) {
+  plan.amplitude.resize(options.genes);
+  plan.peak.resize(options.genes);
+  auto markers = cycle::tirosh_markers();
+  random.shuffle(markers);
+  const std::size_t periodic = std::min<std::size_t>(expressed.size() / 4, 120);
+  for (std::size_t i = 0; i < periodic; ++i) {
+    const std::uint32_t gene = expressed.back();
+    expressed.pop_back();
+    plan.amplitude[gene] = options.cycle * draw_between(random, 0.4, 1.0);
+    if (i % 3 == 2 || markers.empty()) {
+      plan.peak[gene] = draw_between(random, 0, full_turn);
+    } else {
+      plan.peak[gene] =
+          draw_angle(random, stage_angles.at(static_cast<std::size_t>(markers.back().stage)), 0.3);
+      plan.genes[gene] = markers.back().symbol;
+      markers.pop_back();
+    }
+  }
+}
+
+/// A target with a signature also lowers a gene of its own name, while half of `expressed` is left.
+void draw_targets(const Options& options, Random random, std::vector<std::uint32_t> expressed,
+                  Blueprint& plan) {
+  std::vector<std::uint32_t> own_genes(
+      expressed.end() - std::min<std::size_t>(expressed.size() / 2, options.targets), expressed.end());
+  expressed.resize(expressed.size() - own_genes.size());
+  for (std::uint32_t target = 0; target < options.targets; ++target) {
+    const Kind& kind = kind_of_target(options, target);
+    const auto name = fmt::format("{}_{:02}", kind.name, target / options.kinds.size() + 1);
+    const float size = options.effect * kind.log2fc * log_of_2;
+    Signature signature = draw_signature(random.branch(target), expressed, kind.genes, size);
+    if (kind.genes > 0 && target < own_genes.size()) {
+      plan.genes[own_genes[target]] = name;
+      signature.push_back({own_genes[target], -1.5F * size});
+    }
+    plan.target.levels.push_back(name);
+    plan.of_target.push_back(std::move(signature));
+  }
+  plan.target.levels.emplace_back("non-targeting");
+  plan.of_target.emplace_back();
+}
+
+std::vector<std::string> numbered(const char* name, std::size_t count) {
+  std::vector<std::string> names(count);
+  for (std::size_t i = 0; i < count; ++i) names[i] = fmt::format("{}_{}", name, i + 1);
+  return names;
+}
+
+void draw_cells(const Options& options, Random random, Blueprint& plan) {
+  struct Cell {
+    std::int32_t target, guide, condition;
+    bool responds, arrested;
+  };
+  std::vector<Cell> cells;
+  for (std::uint32_t target = 0; target <= options.targets; ++target) {
+    const bool is_control = target == options.targets;
+    const Kind kind = is_control ? Kind() : kind_of_target(options, target);
+    const std::uint64_t count = is_control ? options.controls : options.cells;
+    const std::uint64_t guides = std::clamp<std::uint64_t>(count * options.guides / options.cells, 1,
+                                                           std::max<std::uint64_t>(count, 1));
+    for (std::uint64_t guide = 0; guide < guides; ++guide) {
+      // Guides differ in efficacy, from 30% above their target's mean to 30% below.
+      const double efficacy =
+          guides == 1 ? 1 : 1.3 - 0.6 * static_cast<double>(guide) / static_cast<double>(guides - 1);
+      for (std::uint32_t condition = 0; condition < options.conditions; ++condition) {
+        for (std::uint64_t cell = guide; cell < count; cell += guides) {
+          const bool responds = random.uniform() < kind.responders * efficacy;
+          cells.push_back({static_cast<std::int32_t>(target),
+                           static_cast<std::int32_t>(plan.guide.levels.size()),
+                           static_cast<std::int32_t>(condition), responds, responds && kind.arrests});
+        }
+      }
+      plan.guide.levels.push_back(fmt::format("{}-sg{}", plan.target.levels[target], guide + 1));
+    }
+  }
+
+  random.shuffle(cells);
+  plan.condition.levels = numbered("condition", options.conditions);
+  plan.batch.levels = numbered("batch", options.batches);
+  for (const Cell& cell : cells) {
+    plan.target.codes.push_back(cell.target);
+    plan.guide.codes.push_back(cell.guide);
+    plan.condition.codes.push_back(cell.condition);
+    plan.batch.codes.push_back(static_cast<std::int32_t>(random.below(options.batches)));
+    plan.responds.push_back(cell.responds);
+    plan.phase.push_back(cell.arrested ? draw_angle(random, g1_angle, 0.45)
+                                       : draw_between(random, 0, full_turn));
+  }
+}
+
+}  // namespace
+
+const std::vector<Kind>& known_kinds() {
+  static const std::vector<Kind> kinds{
+      {"null", 0, 0, 0},         {"strong", 25, 1.2F, 0.75F},  {"weak", 10, 0.55F, 0.7F},
+      {"rare", 15, 1.8F, 0.15F}, {"diffuse", 150, 0.3F, 0.7F}, {"arrest", 0, 0, 0.6F, true}};
+  return kinds;
+}
+
+Blueprint draw_blueprint(const Options& options) {
+  const Random random(options.seed);
+  Blueprint plan;
+  auto expressed = draw_genes(options, random.branch("genes"), plan);
+  draw_cycle(options, random.branch("cycle"), expressed, plan);
+  draw_targets(options, random.branch("targets"), std::move(expressed), plan);
+  draw_cells(options, random.branch("cells"), plan);
+  return plan;
+}
+
+}  // namespace guidesweep::simulation

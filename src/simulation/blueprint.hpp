@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "guidesweep/data/labels.hpp"
+#include "guidesweep/simulation/simulate.hpp"
+
+namespace guidesweep::simulation {
+
+/// A change in one gene's natural log rate.
+struct Change {
+  std::uint32_t gene = 0;
+  float size = 0;
+};
+using Signature = std::vector<Change>;
+
+/// Everything about a simulated screen but its counts.
+struct Blueprint {
+  // Per gene.
+  std::vector<std::string> genes;
+  std::vector<float> log_rate;
+  std::vector<float> amplitude;
+  std::vector<float> peak;
+
+  std::vector<Signature> programmes;  ///< Each cell has its own dose of each.
+  std::vector<Signature> of_condition;
+  std::vector<Signature> of_batch;
+  std::vector<Signature> of_target;  ///< The controls are the last target.
+
+  // Per cell.
+  data::Labels target;
+  data::Labels guide;
+  data::Labels condition;
+  data::Labels batch;
+  std::vector<bool> responds;
+  std::vector<float> phase;
+};
+
+Blueprint draw_blueprint(const Options& options);
+
+}  // namespace guidesweep::simulation
