@@ -1,8 +1,7 @@
 #include "cli/arguments.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <cctype>
@@ -82,7 +81,8 @@ std::vector<po::option> parse_job_file(const std::string& file) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::ranges::replace(text, '\r', '\n');
 
-  std::istringstream lines(text);
+  // Other INI dialects start comments with a semicolon.
+  std::istringstream lines(boost::replace_all_copy('\n' + text, "\n;", "\n#"));
   try {
     return po::parse_config_file(lines, po::options_description(), true).options;
   } catch (const po::invalid_config_file_syntax& error) {

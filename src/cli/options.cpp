@@ -172,7 +172,7 @@ void Options::set(const std::string& name, const std::string& text, const std::s
   const Option& option = at(name, origin);
   Words words{text};
   try {
-    if (option.takes == Option::Takes::many || text.starts_with('"')) words = split_words(text);
+    if (option.takes == Option::Takes::many || text.find_first_of("\"'") == 0) words = split_words(text);
   } catch (const InputError& rule) {
     reject_value(option, text, origin, rule.what());
   }

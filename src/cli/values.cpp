@@ -32,12 +32,13 @@ std::string range_rule(Range range) {
 
 // A long double holds every 64-bit integer, so one parser serves all types.
 long double detail::parse_number(std::string_view text, Range range, bool whole, long double lowest,
-                                 long double highest) {
+                                 long double highest, std::string_view word) {
   if (text.starts_with('+')) text.remove_prefix(1);
   long double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
-    throw InputError("must be a {}number{}", whole ? "whole " : "",
+    throw InputError("must be a {}number{}{}", whole ? "whole " : "",
+                     word.empty() ? "" : fmt::format(" or '{}'", word),
                      text.find(',') == std::string_view::npos
                          ? ""
                          : " (decimals take a point, and the values of a list are separated by spaces)");
@@ -71,9 +72,11 @@ Words split_words(const std::string& text) {
   Words words;
   std::istringstream stream(text);
   while (!(stream >> std::ws).eof()) {
-    const bool quoted = stream.peek() == '"';
+    const bool is_single_quoted = stream.peek() == '\'';
+    const bool quoted = is_single_quoted || stream.peek() == '"';
     std::string word;
-    if (!(stream >> std::quoted(word))) throw InputError("has a quote that is never closed");
+    if (!(stream >> std::quoted(word, is_single_quoted ? '\'' : '"')))
+      throw InputError("has a quote that is never closed");
     if (!quoted && word.ends_with(',')) word.pop_back();
     if (quoted || !word.empty()) words.push_back(word);
   }
@@ -84,7 +87,7 @@ std::string join_words(const Words& words) {
   std::ostringstream text;
   for (const auto& word : words) {
     if (&word != words.data()) text << ' ';
-    if (word.empty() || word.find_first_of(" \t\r\n\",") != std::string::npos) {
+    if (word.empty() || word.find_first_of(" \t\r\n\"',") != std::string::npos) {
       text << std::quoted(word);
     } else {
       text << word;

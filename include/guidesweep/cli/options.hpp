@@ -68,7 +68,7 @@ class Options {
     return custom(
         name, fmt::format("{}|{}", std::is_integral_v<T> ? "N" : "X", word), help,
         [=, &field](const std::string& text) {
-          field = is_word(text, word) ? meaning : parse_number<T>(text, range);
+          field = is_word(text, word) ? meaning : parse_number<T>(text, range, word);
         },
         [=, &field] { return field == meaning ? std::string(word) : print_number(field); });
   }

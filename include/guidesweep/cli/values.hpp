@@ -37,14 +37,15 @@ constexpr Range strictly_between(double low, double high) {
 
 namespace detail {
 long double parse_number(std::string_view text, Range range, bool whole, long double lowest,
-                         long double highest);
+                         long double highest, std::string_view word);
 }
 
+/// `word` is what the caller would have taken instead of a number, for the error message.
 template <class T>
-T parse_number(std::string_view text, Range range = {}) {
+T parse_number(std::string_view text, Range range = {}, std::string_view word = "") {
   using Limits = std::numeric_limits<T>;
   return static_cast<T>(
-      detail::parse_number(text, range, std::is_integral_v<T>, Limits::lowest(), Limits::max()));
+      detail::parse_number(text, range, std::is_integral_v<T>, Limits::lowest(), Limits::max(), word));
 }
 
 /// The shortest text that parses back to `value`.
@@ -62,7 +63,7 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string> nam
 /// Whether `text` is `word`, in any letter case.
 bool is_word(std::string_view text, std::string_view word);
 
-/// Words separated by spaces or by ", ". Double quotes keep a word with spaces together.
+/// Words separated by spaces or by ", ". Quotes keep a word with spaces together.
 Words split_words(const std::string& text);
 
 /// The inverse of split_words().

@@ -1,0 +1,41 @@
+#include <catch2/catch.hpp>
+
+#include "guidesweep/base/version.hpp"
+#include "support/workspace.hpp"
+
+namespace guidesweep {
+
+using Catch::Contains;
+
+TEST_CASE("the program gives its version, and help for each command") {
+  const testing::Workspace space;
+  CHECK(space.succeed("--version").out == "guidesweep " + std::string(version()) + "\n");
+  CHECK(space.run("").status == 2);
+  const auto overview = space.succeed("--help").out;
+  for (const std::string command : {"screen", "cycle", "inspect", "status", "report", "simulate"}) {
+    CHECK_THAT(overview, Contains("\n  " + command + " "));
+    CHECK_THAT(space.succeed(command + " --help").out,
+               Contains("Usage: guidesweep " + command) && Contains("Examples:"));
+  }
+  CHECK_THAT(space.run("simluate").err, Contains("Did you mean 'simulate'?"));
+}
+
+TEST_CASE("under mpirun a usage error is printed once, with status 2") {
+  const auto outcome = testing::Workspace().run("simulate --out a.h5ad --tragets 3", 3);
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, Contains("Did you mean '--targets'?"));
+  CHECK(outcome.err.find("Did you mean") == outcome.err.rfind("Did you mean"));
+}
+
+TEST_CASE("simulate replaces a file only when told to") {
+  const testing::Workspace space;
+  space.write("mine.h5ad", "precious");
+  const std::string command = "simulate --out mine.h5ad --targets 1 --cells 5 --controls 5 --genes 10";
+  CHECK(space.run(command).status == 2);
+  CHECK(space.read("mine.h5ad") == "precious");
+  space.succeed(command + " --overwrite");
+  CHECK(space.read("mine.h5ad").starts_with("\x89HDF"));
+}
+
+}  // namespace guidesweep
