@@ -18,6 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/area.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(GUIDESWEEP_BENCH)
   add_subdirectory(bench/kernels)

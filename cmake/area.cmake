@@ -20,6 +20,7 @@ function(guidesweep_area name)
   add_library(guidesweep_${name} STATIC ${sources})
   add_library(guidesweep::${name} ALIAS guidesweep_${name})
   set_target_properties(guidesweep_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY GUIDESWEEP_AREAS guidesweep_${name})
   target_compile_features(guidesweep_${name} PUBLIC cxx_std_20)
   target_include_directories(guidesweep_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -1,12 +1,40 @@
 #!/usr/bin/env bash
-# Checks formatting, then runs clang-tidy. `lint.sh PATTERN` limits clang-tidy to matching targets.
-set -euo pipefail
-cd "$(dirname "$0")/.."
+# Installs the linters that are missing, and runs clang-format, ShellCheck, ruff, mypy and clang-tidy.
+# `lint.sh PATTERN` runs only clang-format, and clang-tidy on the targets that match.
+source "$(dirname "$0")/setup.sh"
 
-git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+provide_python_linters() {
+  PATH=$PATH:$PWD/.env-lint/bin
+  have ruff && have mypy && return 0
+  conda_create .env-lint scripts/linters.yml && return 0
+  python3 -m venv .env-lint && .env-lint/bin/pip install --quiet ruff mypy
+}
+
+# lint PATTERN... -- COMMAND...: runs the command on the tracked files that match.
+lint() {
+  local patterns=()
+  while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
+  say "${*:2}"
+  git ls-files -z "${patterns[@]}" | xargs -0 --no-run-if-empty "${@:2}"
+}
+
+for tool in clang-format clang-tidy shellcheck; do
+  apt_provide "$tool" "$tool" || die "Install $tool first."
+done
+lint '*.cpp' '*.hpp' -- clang-format --dry-run --Werror
+
+if [[ $# == 0 ]]; then
+  provide_python_linters || die "Install ruff and mypy first."
+  lint '*.sh' '*.sbatch' .ci/run -- shellcheck --external-sources --source-path=SCRIPTDIR
+  lint '*.py' -- ruff check
+  lint '*.py' -- ruff format --check
+  lint '*.py' -- mypy
+fi
 
 # Nearly all of clang-tidy's time goes into library headers, so it reads each target as one unity file.
-cmake -S . -B build-lint -DGUIDESWEEP_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
+say clang-tidy
+cmake -S . -B build-lint -DGUIDESWEEP_TESTS=ON -DGUIDESWEEP_BENCH=ON \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
 sed -n 's/^ *"file": "\(.*\.c[px][px]\)".*/\1/p' build-lint/compile_commands.json | grep -E "${1:-.}" |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build-lint --quiet --config-file=.clang-tidy \
+  xargs -d '\n' -n 1 -P "$(parallel_jobs)" clang-tidy -p build-lint --quiet --config-file=.clang-tidy \
     --header-filter="^$PWD/(include|src|tests|bench)/"

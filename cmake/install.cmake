@@ -1,0 +1,32 @@
+# Two components: `program` is what the .deb holds, and `library` is the CMake package.
+include(CMakePackageConfigHelpers)
+
+# Libraries from modules or conda are then found without loading anything first.
+set_target_properties(guidesweep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS guidesweep COMPONENT program)
+install(DIRECTORY jobs slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/guidesweep USE_SOURCE_PERMISSIONS COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT program)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/guidesweep)
+get_property(areas GLOBAL PROPERTY GUIDESWEEP_AREAS)
+install(TARGETS ${areas} EXPORT guidesweep-targets COMPONENT library)
+install(EXPORT guidesweep-targets NAMESPACE guidesweep:: DESTINATION ${package_dir} COMPONENT library)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
+write_basic_package_version_file(guidesweep-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/guidesweep-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/guidesweep-config-version.cmake
+  DESTINATION ${package_dir} COMPONENT library)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "the guidesweep authors")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Finds the perturbations that changed cells, the cells that responded and the\ngenes that moved, and places cells on the cell cycle. Runs alone or on MPI ranks.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_COMPONENTS_ALL program)
+set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
