@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+
+#include "results/screen/methods.hpp"
 
 namespace guidesweep::results {
 namespace {
@@ -26,7 +29,8 @@ float mean_of_known(const std::vector<float>& values, const RowList& rows) {
 }  // namespace
 
 Comparisons::Comparisons(const ResultsFile& results)
-    : table_(results.read("comparisons")),
+    : fdr_(std::strtod(option_value(results.options(), "fdr").c_str(), nullptr)),
+      table_(results.read("comparisons")),
       setting_(table_.get<std::int32_t>("setting")),
       calibration_(table_.get<std::uint8_t>("calibration")) {}
 

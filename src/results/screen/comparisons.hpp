@@ -11,6 +11,8 @@ class Comparisons {
 
   const Table& all() const { return table_; }
 
+  double fdr() const { return fdr_; }
+
   /// Whether the main tables show it: a real target at the first setting.
   bool is_main(std::size_t row) const { return setting_.at(row) == 0 && calibration_[row] == 0; }
 
@@ -31,6 +33,7 @@ class Comparisons {
  private:
   RowList rows_of(int setting, bool calibration) const;
 
+  double fdr_;
   Table table_;
   RowList setting_;
   std::vector<std::uint8_t> calibration_;

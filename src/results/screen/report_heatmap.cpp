@@ -29,7 +29,7 @@ RowList heatmap_rows(const Comparisons& comparisons, const RowList& shown, const
 }
 
 /// Each comparison's best gene, then each one's second, and so on. Significant genes, if there are any.
-RowList heatmap_genes(const ResultsFile& results, const std::set<std::int32_t>& sources) {
+RowList heatmap_genes(const ResultsFile& results, const std::set<std::int32_t>& sources, double fdr) {
   std::multimap<std::int32_t, std::int32_t> significant;
   std::multimap<std::int32_t, std::int32_t> others;
   results.for_each_block("genes", [&](const Table& block) {
@@ -37,7 +37,7 @@ RowList heatmap_genes(const ResultsFile& results, const std::set<std::int32_t>& 
     const RowList& ranks = block.get<std::int32_t>("rank");
     for (std::size_t row = 0; row < keys.size(); ++row) {
       if (std::cmp_greater(ranks[row], most_heatmap_genes) || !sources.contains(keys[row])) continue;
-      (block.get<float>("q_value")[row] < 0.05 ? significant : others)
+      (block.get<float>("q_value")[row] < fdr ? significant : others)
           .emplace(ranks[row], block.get<std::int32_t>("gene")[row]);
     }
   });
@@ -63,7 +63,7 @@ JsonObject fold_change_heatmap(const ResultsFile& results, const Comparisons& co
   for (const std::int32_t i : rows) {
     if (std::ranges::count(leading, shown[i]) > 0) sources.insert(shown[i]);
   }
-  const RowList genes = heatmap_genes(results, sources);
+  const RowList genes = heatmap_genes(results, sources, comparisons.fdr());
 
   std::vector<float> log2fc;
   for (const std::int32_t i : rows) {

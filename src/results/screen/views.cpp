@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "results/screen/comparisons.hpp"
-#include "results/screen/methods.hpp"
 #include "results/screen/report.hpp"
 #include "results/screen/signatures.hpp"
 #include "results/study_views.hpp"
@@ -68,7 +67,7 @@ void write_sweep_targets(const ResultsFile& results, const path& file) {
   write_tsv(file, rows.take(rows_where(all.rows(), [&](std::size_t row) { return calibration[row] == 0; })));
 }
 
-std::string hit_line(const Comparisons& comparisons, const RowList& tested, const std::string& fdr) {
+std::string hit_line(const Comparisons& comparisons, const RowList& tested) {
   constexpr std::size_t most_named = 8;
   const RowList hits = comparisons.by_strength(comparisons.hits(tested));
   Texts names;
@@ -78,8 +77,9 @@ std::string hit_line(const Comparisons& comparisons, const RowList& tested, cons
     names.push_back(names.size() < most_named ? target : "...");
     if (names.size() > most_named) break;
   }
-  return fmt::format("Hits at FDR {}: {} of {} comparisons{}{}{}.", fdr, hits.size(), tested.size(),
-                     names.empty() ? "" : " (", fmt::join(names, ", "), names.empty() ? "" : ")");
+  return fmt::format("Hits at FDR {}: {} of {} comparisons{}{}{}.", comparisons.fdr(), hits.size(),
+                     tested.size(), names.empty() ? "" : " (", fmt::join(names, ", "),
+                     names.empty() ? "" : ")");
 }
 
 std::string calibration_line(const Comparisons& comparisons) {
@@ -95,12 +95,11 @@ Texts summarise_screen(const ResultsFile& results) {
   const Comparisons comparisons(results);
   const RowList real = comparisons.real();
   const RowList tested = comparisons.tested(real);
-  const std::string fdr = option_value(results.options(), "fdr");
 
-  Texts lines{hit_line(comparisons, tested, fdr), calibration_line(comparisons)};
+  Texts lines{hit_line(comparisons, tested), calibration_line(comparisons)};
   if (comparisons.all().has("cycle_q_value")) {
-    lines.push_back(fmt::format("Cell-cycle shifts at q < 0.05: {}.",
-                                comparisons.below(tested, "cycle_q_value", 0.05).size()));
+    lines.push_back(fmt::format("Cell-cycle shifts at FDR {}: {}.", comparisons.fdr(),
+                                comparisons.below(tested, "cycle_q_value", comparisons.fdr()).size()));
   }
   if (tested.size() < real.size()) {
     lines.push_back(fmt::format("Skipped comparisons: {}; the status in targets.tsv says why.",

@@ -48,11 +48,11 @@ function genePlot(genes) {
   chart.add(label(detailWidth - 2, 9, "log₂ FC", "end", { fill: colour.muted }));
   genes.forEach((gene, i) => {
     const stroke = gene.log2fc > 0 ? colour.vermilion : gene.log2fc < 0 ? colour.blue : colour.grey;
-    const isSignificant = gene.q_value !== null && gene.q_value < 0.05;
-    chart.add(label(detailWidth - 2, chart.y(i), fixed(2)(gene.log2fc), "end", { fill: isSignificant ? colour.ink : colour.grey }));
+    const isFilled = isSignificant(gene.q_value);
+    chart.add(label(detailWidth - 2, chart.y(i), fixed(2)(gene.log2fc), "end", { fill: isFilled ? colour.ink : colour.grey }));
     if (gene.mean_rank === null) return;
     chart.path([[Math.max(1, gene.mean_rank - gene.std_rank), i], [gene.mean_rank + gene.std_rank, i]], { stroke, "stroke-width": 1.4 });
-    annotate(chart.dot(Math.max(1, gene.mean_rank), i, 3.6, { stroke, fill: isSignificant ? stroke : "#fff", "stroke-width": 1.4 }),
+    annotate(chart.dot(Math.max(1, gene.mean_rank), i, 3.6, { stroke, fill: isFilled ? stroke : "#fff", "stroke-width": 1.4 }),
       `${gene.gene}: rank ${brief(gene.mean_rank)} ± ${brief(gene.std_rank)}, q = ${probability(gene.q_value)}`);
   });
   return chart.node;
@@ -82,7 +82,7 @@ function comparisonFigures(comparison) {
   const curve = rowsOf(eta).filter((point) => point.eta > 0);
   const panel = (title, drawing, caption) => figure(title, drawing, caption, comparison.name);
   return [
-    genes && panel("Top genes", genePlot(rowsOf(genes)), "Filled points have q < 0.05."),
+    genes && panel("Top genes", genePlot(rowsOf(genes)), `Filled points have q < ${fdr}.`),
     guidesOfTargetFigure(comparison),
     cells && panel("Cell scores", classHistogram(cells, "bins", ...cells.score, linearAxis(...cells.score, "held-out score")),
       "Each cell is scored by models that did not train on it."),

@@ -10,7 +10,7 @@ const comparisonTable = new DataTable({
   rows: comparisons,
   pageSize: 40,
   searchHint: "Search by target or top gene",
-  searchText: (row) => [row.name, ...(row.details?.genes?.gene.filter((_, i) => row.details.genes.q_value[i] < 0.05) ?? [])].join(" "),
+  searchText: (row) => [row.name, ...significantGenes(row).map((gene) => gene.gene)].join(" "),
   onSelect: (row) => detailPane.replaceChildren(html("div", {}, comparisonPanel(row))),
   columns: [
     { key: "target", title: run.options.by === "guide" ? "Guide" : "Target", isText: true },
@@ -20,7 +20,7 @@ const comparisonTable = new DataTable({
     { key: "cells", title: "Cells", format: count },
     { key: "auc", title: "AUC", format: fixed(2), hint: "Held out; 0.5 is chance" },
     { key: "perturbed_fraction", title: "Responded", format: percent },
-    { key: "significant_genes", title: "Genes", format: count, hint: "Genes with q < 0.05" },
+    { key: "significant_genes", title: "Genes", format: count, hint: `Genes with q < ${fdr}` },
     hasCycle ? { key: "cycle_q_value", title: "Cycle q", format: probability, hint: "For a shift around the cell cycle" }
       : { key: "target_log2fc", title: "Own gene", format: fixed(2), hint: "The log2 fold change of the target's own gene" },
   ].filter(Boolean),

@@ -15,6 +15,10 @@ const hits = tested.filter((comparison) => comparison.hit);
 const fakes = rowsOf(data.calibration).filter((fake) => fake.p_value !== null);
 const fdr = Number(run.options.fdr ?? 0.05);
 
+const isSignificant = (q) => q !== null && q < fdr;
+const significantGenes = (comparison) =>
+  (comparison.significant ??= rowsOf(comparison.details?.genes).filter((gene) => isSignificant(gene.q_value)));
+
 const conditionColour = (comparison) => categoryColour(conditions.indexOf(comparison.condition));
 const conditionKey = () => (hasConditions ? conditions.map((name, i) => [name, categoryColour(i)]) : []);
 

@@ -10,7 +10,7 @@ function strongestHitsFigure(width) {
   }
   const shown = hits.slice(0, 15).sort((a, b) => b.perturbed_fraction - a.perturbed_fraction);
   const bars = shown.map((hit) => {
-    const genes = rowsOf(hit.details?.genes).filter((gene) => gene.q_value < 0.05).slice(0, 2);
+    const genes = significantGenes(hit).slice(0, 2);
     return {
       name: hit.name,
       value: hit.perturbed_fraction ?? 0,
@@ -29,7 +29,7 @@ function strongestHitsFigure(width) {
 
 function responseTile() {
   if (hasCycle) {
-    const shifted = tested.filter((comparison) => comparison.cycle_q_value !== null && comparison.cycle_q_value < fdr);
+    const shifted = tested.filter((comparison) => isSignificant(comparison.cycle_q_value));
     return tile(plural(shifted.length, "cell-cycle shift"), `comparisons whose cells moved around the cycle, at q < ${fdr}.`);
   }
   const cells = sum(hits.map((hit) => hit.cells));
