@@ -5,7 +5,9 @@ guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy
 
 guidesweep_area(data PUBLIC guidesweep::numerics)
 
-guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE ZLIB::ZLIB PkgConfig::lzf)
+guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE PkgConfig::isal PkgConfig::lzf)
+# GCC leaves the loops that convert stored values scalar at -O2 unless asked.
+target_compile_options(guidesweep_io PRIVATE -ftree-vectorize)
 
 guidesweep_area(ssae PUBLIC guidesweep::numerics)
 

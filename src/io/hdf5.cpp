@@ -49,7 +49,7 @@ Error::Error(std::string_view action)
 void prepare_library() {
   H5dont_atexit();  // The exit handler of HDF5 1.10 crashes on a file that failed to close.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, 32000, 0, 1, "lzf", nullptr, nullptr, expand_lzf};
+  const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, expand_lzf};
   check(H5Zregister(&lzf), "register the lzf filter");
 }
 

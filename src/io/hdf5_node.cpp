@@ -10,8 +10,7 @@
 namespace guidesweep::io::hdf5 {
 namespace {
 
-// Deflate shrinks data 1,032 times at best. Small arrays are exempt: they may be all fill value.
-constexpr double best_compression = 2000;
+// A small array may be all fill value, and store nothing.
 constexpr double always_plausible_bytes = 16 << 20;
 
 template <class Info>

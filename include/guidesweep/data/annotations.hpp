@@ -17,6 +17,7 @@ struct Annotations {
   std::vector<std::string> genes;
   std::vector<std::string> gene_symbols;  ///< Per gene, also where `genes` holds ids or made-unique names.
   std::vector<std::string> guides;
+  std::vector<std::string> guide_ids;  ///< Per guide, its other name where the input has two.
   std::vector<std::string> hashtags;
 
   Table cell_table;  ///< One row per cell.
@@ -24,6 +25,8 @@ struct Annotations {
 
   Labels lane;  ///< Per cell, the input that it came from. Empty if there is one input.
   std::map<std::string, std::string> guide_targets;  ///< From a guide table, or from the input itself.
+  std::string guide_table;                           ///< The file that `guide_targets` came from, if any.
+  std::map<std::string, std::string> hashtag_conditions;  ///< Empty if each hashtag is a condition.
 
   /// The target labels that the format itself makes controls, as the SSAE authors' layout does.
   std::vector<std::string> implied_controls;

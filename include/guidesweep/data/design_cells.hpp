@@ -28,8 +28,12 @@ struct DesignOptions {
   std::string batch_column;           ///< None. Each input of several is a batch in any case.
   std::string library_size_column;    ///< Each cell's total count.
   std::vector<std::string> controls;  ///< All the usual spellings of "non-targeting".
+  int min_tag_umis = 3;               ///< The least count at which a cell carries a guide or a hashtag.
   CellFilters filters;
 };
+
+/// The columns of a cell table that look as if they name targets, likeliest first.
+std::vector<std::string> likely_target_columns(const Table& cell_table);
 
 /// Throws the InputError that design_cells() would, as far as that is known before the matrix is read.
 void check_design(const Annotations& input, const DesignOptions& options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,12 +25,17 @@ class Table {
   /// Adds a column, or replaces the one of that name.
   void set(const std::string& name, std::function<Column()> load);
   void set(const std::string& name, Column column);
+  /// Sets all of `other`'s columns. Row i here is row `rows[i]` there, or missing if that is negative.
+  void join(const Table& other, std::vector<std::int64_t> rows);
 
   const std::string& description() const { return description_; }
+  void describe_as(std::string description) { description_ = std::move(description); }
   const std::vector<std::string>& names() const { return names_; }
 
   /// The column's own name. Letter case and the kind of word separator matter only to break a tie.
   std::optional<std::string> find(std::string_view name) const;
+  /// The first of `names` that find() finds.
+  std::optional<std::string> find_any(std::initializer_list<std::string_view> names) const;
   /// As find(), but throws an InputError that lists the closest names.
   std::string require(std::string_view name) const;
 
@@ -42,12 +48,18 @@ class Table {
  private:
   std::string description_;
   std::vector<std::string> names_;
-  std::vector<std::function<Column()>> loaders_;
+  std::map<std::string, std::function<Column()>, std::less<>> loaders_;
 };
 
 Labels as_labels(Column column);
 
+/// Each row as text, which is empty for a missing value.
+std::vector<std::string> as_texts(Column column);
+
 /// Row `rows[i]` of `column` for each i; a negative row gives a missing value.
 Column select_rows(const Column& column, const std::vector<std::int64_t>& rows);
+
+/// One after another: numbers if all of them are, otherwise labels.
+Column concatenate(std::vector<Column> columns);
 
 }  // namespace guidesweep::data

@@ -10,19 +10,26 @@
 
 namespace guidesweep::io {
 
+enum class CellsIn { unknown, rows, columns };
+
 struct ReadOptions {
-  /// Files or folders. Several are lanes of one experiment, with the same features.
+  /// Files or folders. Several are lanes of one experiment.
   std::vector<std::filesystem::path> inputs;
 
   /// "X", "raw" or a layer. By default the one that holds counts, and failing that the main one.
   std::string matrix;
-  /// Refuse, at once, a matrix whose first values are not counts.
+  /// Refuse a file of several matrices if none of them holds counts.
   bool needs_counts = true;
   /// The h5mu modality or the 10x genome that holds the genes. By default, the likeliest.
   std::string modality;
+  /// Which way round a CSV or TSV matrix is. By default its names tell.
+  CellsIn cells_in = CellsIn::unknown;
+  /// Fill Dataset::matrices, which takes a look at each.
+  bool list_matrices = false;
 
   std::vector<std::filesystem::path> cell_tables;  ///< Joined on the cell name in their first column.
-  std::filesystem::path guide_table;
+  std::filesystem::path guide_table;               ///< Guides and their targets.
+  std::filesystem::path hashtag_table;             ///< Hashtags and their conditions.
 };
 
 /// One of the matrices that an input offers.
@@ -33,15 +40,20 @@ struct MatrixInfo {
   bool holds_counts = false;  ///< Judged on a sample.
 };
 
-/// An opened input. Names and columns are at hand; the matrix is not in memory.
-struct Dataset : data::Annotations {
+/// Where a dataset comes from, and how it was read.
+struct Provenance {
   std::string format;
   std::vector<std::filesystem::path> files;  ///< Every file that is read, tables included.
-  std::vector<MatrixInfo> matrices;
-  std::string matrix_name;  ///< Which of them `matrix` is.
-
-  std::unique_ptr<MatrixSource> matrix;
+  std::vector<MatrixInfo> matrices;          ///< On request, for the formats that can hold several.
+  std::string matrix_name = "X";             ///< The one that is read.
+  /// The SSAE authors' layout is for measurements of any kind: a study takes them where it expects counts.
+  bool holds_measurements = false;
   std::vector<std::string> notes;  ///< Choices made on the user's behalf, to print.
+};
+
+/// An opened input. Names and columns are at hand; the matrix is not in memory.
+struct Dataset : data::Annotations, Provenance {
+  std::unique_ptr<MatrixSource> matrix;
 
   /// For messages about the values.
   std::string matrix_location() const { return name + ", matrix " + matrix_name; }

@@ -11,6 +11,8 @@
 /// HDF5 is not thread-safe: use all of this from one thread at a time.
 namespace guidesweep::io::hdf5 {
 
+constexpr H5Z_filter_t lzf_filter = 32000;
+
 /// A failed HDF5 call, with the innermost cause from the library's error stack.
 class Error : public std::runtime_error {
  public:

@@ -9,6 +9,9 @@
 
 namespace guidesweep::io::hdf5 {
 
+/// Deflate shrinks data 1,032 times at best. An array that claims much more is damaged.
+constexpr double best_compression = 2000;
+
 using Shape = std::vector<hsize_t>;
 
 /// A group, a dataset, an attribute or one field of a compound dataset, in a file opened for reading.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "guidesweep/data/design_cells.hpp"
+
+namespace guidesweep::data {
+
+/// A label for each cell, or the reason why it has none.
+struct Assignment {
+  Labels labels;
+  Labels failures;
+};
+
+/// The tags (guides or hashtags) of each cell. Cells with the same tags share one set.
+struct TagSets {
+  std::vector<std::vector<std::string>> sets;  ///< Each is sorted, and may be empty.
+  std::vector<std::int32_t> set_of_cell;
+};
+
+/// From the counts of the tags `names`, which start at column `first` of the summary's tags.
+TagSets tags_from_counts(const MatrixSummary& summary, std::size_t first,
+                         const std::vector<std::string>& names, const DesignOptions& options);
+
+/// From labels such as "A|B". A label for which `is_one_tag` holds is not split.
+TagSets tags_from_labels(const Labels& labels, const std::function<bool(const std::string&)>& is_one_tag);
+
+/// Each cell's tags, joined by "|".
+Labels joined(const TagSets& tags);
+
+struct FailureNames {
+  const char* none;
+  const char* several;
+  const char* unknown;
+};
+
+/// Gives a cell the one label that all its tags stand for. `label_of` gives "" for an unknown tag.
+/// Labels for which `are_alike` holds count as one.
+Assignment assign(const TagSets& tags, const std::function<std::string(const std::string&)>& label_of,
+                  const std::function<bool(const std::string&)>& are_alike, const FailureNames& names);
+
+}  // namespace guidesweep::data

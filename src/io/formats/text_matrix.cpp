@@ -1,0 +1,238 @@
+#include <algorithm>
+#include <cmath>
+
+#include "guidesweep/base/error.hpp"
+#include "guidesweep/data/text.hpp"
+#include "io/entry_buffer.hpp"
+#include "io/formats/formats.hpp"
+#include "io/formats/orientation.hpp"
+#include "io/size_limits.hpp"
+#include "io/text/sheet.hpp"
+#include "io/text/text_column.hpp"
+
+namespace guidesweep::io {
+namespace {
+
+/// Which of a sheet's rows and columns hold values. The others hold names, or annotations such as targets.
+struct Grid {
+  Sheet sheet;
+  bool has_row_names = true;
+  std::size_t annotation_rows = 0;  ///< They come first.
+  std::vector<std::size_t> annotation_columns;
+  std::vector<std::size_t> value_columns;
+  bool commas_are_decimal = false;
+};
+
+bool is_numeric(const std::string& field) {
+  return data::parse_number(field, true).has_value();
+}
+
+/// These annotate cells even where they are numbers.
+bool is_annotation_name(const std::string& name) {
+  return data::is_one_of(name, {"label", "target", "guide", "condition", "batch"});
+}
+
+Grid find_grid(const std::filesystem::path& file) {
+  Grid grid;
+  grid.sheet = inspect_sheet(file);
+  const auto& [header, sample] = std::tie(grid.sheet.header, grid.sheet.sample);
+  if (std::ranges::all_of(header, is_numeric)) {
+    throw InputError("{}, line {} has only numbers. Add a header row with the names of the genes or cells.",
+                     file.string(), grid.sheet.header_line);
+  }
+  for (const auto& row : sample) {
+    if (!is_annotation_name(row.front()) && std::any_of(row.begin() + 1, row.end(), is_numeric)) break;
+    ++grid.annotation_rows;
+  }
+  const auto body = std::span(sample).subspan(grid.annotation_rows);
+  if (body.empty()) {
+    throw InputError(
+        "{} has no rows of numbers under the header on line {}. docs/inputs.md lists the formats.",
+        file.string(), grid.sheet.header_line);
+  }
+
+  grid.has_row_names =
+      !std::ranges::all_of(body, [](const auto& row) { return is_numeric(row.front()); }) ||
+      data::is_one_of(header.front(), {"", "id", "index", "name", "unnamed0", "geneid", "gene"}) ||
+      data::mentions(header.front(), {"cell", "barcode", "entrez"});
+  for (std::size_t column = grid.has_row_names ? 1 : 0; column < header.size(); ++column) {
+    bool has_numbers = false;
+    bool has_text = false;
+    for (const auto& row : body) {
+      has_numbers = has_numbers || is_numeric(row[column]);
+      has_text = has_text || !data::is_missing(row[column]);
+      grid.commas_are_decimal = grid.commas_are_decimal || data::shows_decimal_comma(row[column]);
+    }
+    const bool annotates = is_annotation_name(header[column]) || (has_text && !has_numbers);
+    (annotates ? grid.annotation_columns : grid.value_columns).push_back(column);
+  }
+  return grid;
+}
+
+/// The names along one side of the values, with their annotations.
+struct Side {
+  std::vector<std::string> names;
+  data::Table table;
+};
+
+Side read_column_side(const Grid& grid) {
+  Side side;
+  for (const std::size_t column : grid.value_columns) side.names.push_back(grid.sheet.header[column]);
+  for (const auto& row : std::span(grid.sheet.sample).first(grid.annotation_rows)) {
+    TextColumn annotation;
+    for (const std::size_t column : grid.value_columns) annotation.add(row[column]);
+    side.table.set(row.front(), annotation);
+  }
+  return side;
+}
+
+/// One quick pass over the file, which splits no more of each row than it must.
+Side read_row_side(const Grid& grid) {
+  Side side;
+  std::vector<TextColumn> annotations(grid.annotation_columns.size());
+  const std::size_t wanted = annotations.empty() ? 1 : grid.annotation_columns.back() + 1;
+  SheetReader reader(grid.sheet);
+  Fields fields;
+  for (std::size_t row = 0; reader.next(fields, wanted); ++row) {
+    if (row < grid.annotation_rows) continue;
+    side.names.emplace_back(grid.has_row_names ? fields.front() : "");
+    for (std::size_t i = 0; i < annotations.size(); ++i)
+      annotations[i].add(fields[grid.annotation_columns[i]]);
+  }
+  for (std::size_t i = 0; i < annotations.size(); ++i) {
+    side.table.set(grid.sheet.header[grid.annotation_columns[i]], annotations[i]);
+  }
+  return side;
+}
+
+class TextSource : public MatrixSource {
+ public:
+  TextSource(Grid grid, std::size_t rows, Block::Rows rows_are)
+      : grid_(std::move(grid)), rows_(rows), rows_are_(rows_are) {
+    grid_.sheet.sample = {};
+  }
+
+  std::size_t parts() const override { return 1; }
+
+  void read(std::size_t /*part*/, const Consume& consume) override {
+    SheetReader reader(grid_.sheet);
+    Fields fields;
+    for (std::size_t row = 0; row < grid_.annotation_rows; ++row) reader.next(fields);
+    Block block{rows_are_, 0, {}};
+    for (std::size_t row = 0; row < rows_; ++row) {
+      if (!reader.next(fields)) throw InputError("{} changed while it was read.", grid_.sheet.file.string());
+      append_row(fields, reader, block.entries);
+      if (block.entries.values.size() < block_entries && row + 1 < rows_) continue;
+      consume(block);
+      block.first_row = row + 1;
+      block.entries.offsets.assign(1, 0);
+      block.entries.indices.clear();
+      block.entries.values.clear();
+    }
+  }
+
+ private:
+  void append_row(const Fields& fields, const SheetReader& reader, data::SparseRows& entries) const {
+    const auto& columns = grid_.value_columns;
+    std::size_t kept = entries.values.size();
+    entries.indices.resize(kept + columns.size());
+    entries.values.resize(kept + columns.size());
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const std::string_view field = fields[columns[index]];
+      const bool is_digit = field.size() == 1 && field[0] >= '0' && field[0] <= '9';
+      const float value = is_digit ? float(field[0] - '0') : parse(field, columns[index], reader);
+      entries.indices[kept] = index;
+      entries.values[kept] = value;
+      kept += value != 0 ? 1 : 0;
+    }
+    entries.indices.resize(kept);
+    entries.values.resize(kept);
+    entries.offsets.push_back(kept);
+  }
+
+  float parse(std::string_view field, std::size_t column, const SheetReader& reader) const {
+    const auto value = data::parse_number(field, grid_.commas_are_decimal);
+    if (value && std::isfinite(static_cast<float>(*value))) return *value;
+    throw InputError("{}, column {}: {} {}.", reader.where(), data::quote(grid_.sheet.header[column]),
+                     data::quote(field),
+                     value ? "is NaN or infinite. Give it a value" : data::why_not_a_number(field));
+  }
+
+  Grid grid_;
+  std::size_t rows_;
+  Block::Rows rows_are_;
+};
+
+CellsIn find_orientation(const Grid& grid, const Side& rows, const Side& columns,
+                         const ReadOptions& options) {
+  if (options.cells_in != CellsIn::unknown) return options.cells_in;
+  if (std::ranges::any_of(columns.table.names(), is_annotation_name)) return CellsIn::columns;
+  if (std::ranges::any_of(rows.table.names(), is_annotation_name)) return CellsIn::rows;
+  for (const auto& file : options.cell_tables) {
+    const data::Table table = read_text_table(file);
+    const auto keys = table.labels(table.names().front()).levels;
+    const auto unmatched = [&](const Side& side) {
+      return std::ranges::count(data::match_names(keys, side.names), -1);
+    };
+    if (const auto lead = unmatched(columns) - unmatched(rows); lead != 0)
+      return lead > 0 ? CellsIn::rows : CellsIn::columns;
+  }
+  const CellsIn found =
+      orientation_from_names(rows.names, columns.names, grid.has_row_names ? grid.sheet.header.front() : "");
+  if (found != CellsIn::unknown) return found;
+  throw InputError(
+      "{}: cannot tell whether the cells are the rows ({}) or the columns ({}). Give --cells-in rows or "
+      "--cells-in columns.",
+      grid.sheet.file.string(), data::quote_some(rows.names, 2), data::quote_some(columns.names, 2));
+}
+
+void refuse_totals(const Side& side, const std::filesystem::path& file) {
+  if (side.names.empty() || !data::is_one_of(side.names.back(), {"total", "totals", "sum", "grandtotal"}))
+    return;
+  throw InputError("{} ends with {}, which is no cell or gene. Remove it.", file.string(),
+                   data::quote(side.names.back()));
+}
+
+/// In the SSAE authors' layout, `Label` gives the classes, and the lowest is the control.
+void adopt_labels(Contents& contents) {
+  data::Table& table = contents.named.front().cell_table;
+  if (!table.find("label") || table.find("target")) return;
+  contents.format = "SSAE CSV";
+  contents.holds_measurements = true;
+  data::Labels labels = table.labels("label");
+  if (!labels.levels.empty() && std::ranges::all_of(labels.levels, is_numeric)) {
+    labels = data::as_labels(table.numbers("label"));
+    const auto value = [](const std::string& level) { return data::parse_number(level).value_or(0); };
+    if (!labels.levels.empty()) contents.implied_controls = {std::ranges::min(labels.levels, {}, value)};
+  }
+  table.set("target", std::move(labels));
+}
+
+}  // namespace
+
+Contents read_text_matrix(const std::filesystem::path& file, const ReadOptions& options) {
+  Grid grid = find_grid(file);
+  Side rows = read_row_side(grid);
+  Side columns = read_column_side(grid);
+  refuse_totals(rows, file);
+  refuse_totals(columns, file);
+  const bool by_cell = find_orientation(grid, rows, columns, options) == CellsIn::rows;
+  Side& cells = by_cell ? rows : columns;
+  Side& features = by_cell ? columns : rows;
+  check_size(file.string(), cells.names.size(), features.names.size());
+
+  Contents contents;
+  contents.format = "text matrix";
+  if (options.cells_in == CellsIn::unknown) {
+    contents.notes.push_back(
+        fmt::format("The {} are taken for the cells. --cells-in overrides.", by_cell ? "rows" : "columns"));
+  }
+  auto source = std::make_unique<TextSource>(std::move(grid), rows.names.size(),
+                                             by_cell ? Block::Rows::cells : Block::Rows::features);
+  contents.named.push_back({std::move(cells.names), std::move(features.names), std::move(cells.table),
+                            std::move(features.table), FeatureKind::gene, std::move(source)});
+  adopt_labels(contents);
+  return contents;
+}
+
+}  // namespace guidesweep::io

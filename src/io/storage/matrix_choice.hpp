@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "io/formats/formats.hpp"
+#include "io/storage/stored_matrix.hpp"
+
+namespace guidesweep::io {
+
+struct MatrixCandidate {
+  std::string name;  ///< "X" for the main matrix.
+  std::function<StoredMatrix()> open;
+};
+
+/// Opens the matrix that the options name, or else the one that holds raw counts, and records the choice in
+/// `contents`. `where` is for messages.
+StoredMatrix choose_matrix(const std::vector<MatrixCandidate>& candidates, const std::string& where,
+                           const ReadOptions& options, Contents& contents);
+
+}  // namespace guidesweep::io
