@@ -16,10 +16,10 @@ constexpr std::uint64_t least_cores = 4;
 constexpr std::uint64_t most_cores = 512;
 constexpr std::uint64_t most_cores_per_rank = 8;
 
-// Each further thread runs a task, and every second one has a unit of its own loaded.
+// Each further thread runs a task, and about every fourth has a unit of its own loaded.
 double memory_per_rank(const Forecast& forecast, std::uint64_t threads) {
   const std::uint64_t further_units =
-      std::min<std::uint64_t>(threads / 2, std::max<std::size_t>(forecast.units, 1) - 1);
+      std::min<std::uint64_t>((threads + 2) / 4, std::max<std::size_t>(forecast.units, 1) - 1);
   return forecast.peak_memory + (threads - 1) * forecast.sweep.task_memory +
          further_units * forecast.sweep.unit_memory;
 }

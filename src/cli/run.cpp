@@ -120,8 +120,8 @@ class Attempt {
     const double preparation_seconds = clock_.seconds();
     world_.together([&] {
       if (!world_.is_reducer()) return;
-      const Forecast forecast{study.units(),     sweep::estimate(study), preparation_seconds,
-                              staged_.bytes,     peak_resident_bytes(),  world_.size(),
+      const Forecast forecast{study.units(),      sweep::estimate(study), preparation_seconds,
+                              staged_.peak_bytes, peak_resident_bytes(),  world_.size(),
                               resources_.threads};
       meter_.say("dry run: every check passed");
       fmt::print("{}", describe_forecast(request_, forecast));

@@ -9,6 +9,8 @@ namespace {
 constexpr double lookahead_seconds = 0.5;
 constexpr int most_units_per_lane = 64;
 
+constexpr std::uint64_t tasks_per_lane = 4;
+
 // With less than this left per lane, a unit would be finished before a helper had loaded it.
 constexpr double seconds_worth_helping = 0.02;
 
@@ -54,7 +56,8 @@ bool Dealer::deal_to(int rank) {
   const UnitPlan plan = study_.plan(unit);
 
   // Loading and reducing occupy one lane, so it takes several units to keep many lanes busy.
-  const bool needs_it = taker.units <= taker.lanes / 2;
+  const bool may_run_dry = taker.units <= 1 + taker.lanes / 4 || taker.tasks < tasks_per_lane * taker.lanes;
+  const bool needs_it = taker.units < taker.lanes && may_run_dry;
   const double ahead = std::min(lookahead_seconds, undealt_seconds_ / (2 * total_lanes_));
   const bool can_queue_it =
       taker.seconds + plan.seconds <= ahead * taker.lanes && taker.units < most_units_per_lane * taker.lanes;
@@ -63,6 +66,7 @@ bool Dealer::deal_to(int rank) {
   undealt_.pop_front();
   undealt_seconds_ -= plan.seconds;
   ++taker.units;
+  taker.tasks += plan.tasks;
   taker.seconds += plan.seconds;
   dealt_[unit] = {.plan = plan, .owner = rank, .helpers = {}};
   outbox_.emplace_back(rank, message::Deal{unit});
@@ -115,6 +119,7 @@ void Dealer::handle(int from, const message::Finished& finished) {
   last_advance_ = clock_.seconds();
 
   --ranks_[from].units;
+  ranks_[from].tasks -= unit.plan.tasks;
   ranks_[from].seconds -= unit.plan.seconds;
   while (deal_to(from)) continue;
   if (dealt_.empty()) return end();

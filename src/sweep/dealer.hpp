@@ -29,8 +29,11 @@ class Dealer {
  private:
   struct Rank {
     int lanes = 1;
+
+    // What it owns, as planned.
     int units = 0;
-    double seconds = 0;  ///< Planned, for the units it holds.
+    std::uint64_t tasks = 0;
+    double seconds = 0;
   };
 
   struct Dealt {
