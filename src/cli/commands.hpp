@@ -8,7 +8,7 @@
 namespace guidesweep::cli {
 
 // clang-format off
-// extern const Command screen_command;
+extern const Command screen_command;
 
 // extern const Command cycle_command;
 
@@ -21,7 +21,7 @@ extern const Command report_command;
 extern const Command simulate_command;
 
 inline const std::vector<const Command*> command_table{
-    // &screen_command,
+    &screen_command,
 
     // &cycle_command,
 

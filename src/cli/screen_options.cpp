@@ -106,6 +106,14 @@ void declare_network(Options& o, ssae::Options& n) {
   o.number("epochs", n.second.epochs, epochs, "Of the sparse descent.");
 }
 
+/// The options that a sweep may vary.
+void declare_setting_options(Options& options, screen::Setting& setting) {
+  declare_preparation(options, setting.preparation);
+  declare_validation(options, setting.training);
+  declare_sparsity(options, setting.training);
+  declare_network(options, setting.training.network);
+}
+
 void check_setting(const screen::Setting& setting) {
   const screen::EtaChoice& eta = setting.training.eta;
   if (eta.low >= eta.high)
@@ -132,15 +140,6 @@ screen::Setting vary(screen::Setting setting, const std::string& name, const std
   return setting;
 }
 
-}  // namespace
-
-void declare_setting_options(Options& options, screen::Setting& setting) {
-  declare_preparation(options, setting.preparation);
-  declare_validation(options, setting.training);
-  declare_sparsity(options, setting.training);
-  declare_network(options, setting.training.network);
-}
-
 std::vector<screen::Setting> expand_sweep(const screen::Setting& base, const std::vector<SweepAxis>& axes) {
   std::vector<screen::Setting> settings{base};
   for (const SweepAxis& axis : axes) {
@@ -155,6 +154,46 @@ std::vector<screen::Setting> expand_sweep(const screen::Setting& base, const std
   }
   std::ranges::for_each(settings, check_setting);
   return settings;
+}
+
+}  // namespace
+
+void declare_screen_options(Options& options, ScreenChoices& choices) {
+  using screen::CycleUse;
+  using screen::Protocol;
+  screen::Options& study = choices.study;
+  options.group("Analysis");
+  options
+      .choice("protocol", choices.protocol,
+              {{"calibrated", Protocol::calibrated}, {"paper", Protocol::paper}},
+              "A named set of defaults for the options below; `--protocol paper --help` shows the published "
+              "ones.")
+      .preset([&choices] {
+        choices.setting = screen::default_setting(choices.protocol);
+        if (choices.protocol == Protocol::paper) choices.study.calibration_targets = 0;
+      });
+  options.choice("by", study.by, {{"target", screen::By::target}, {"guide", screen::By::guide}},
+                 "What to compare with the controls.");
+  options.list("targets", study.targets, "NAME...", "Run only these targets or guides.");
+  options.number("fdr", study.fdr, strictly_between(0, 1),
+                 "The false discovery rate at which hits and genes are called.");
+  options.number_or("calibration-targets", study.calibration_targets, between(0, 1e6), "auto",
+                    screen::Options::scaled_to_screen,
+                    "Fake targets, made of control cells, that check the p-values.");
+  options.number_or("top-genes", study.top_genes, at_least(1), "all", 0,
+                    "Genes to list per comparison, besides the significant ones.");
+  options.choice(
+      "cycle", study.cycle, {{"off", CycleUse::off}, {"test", CycleUse::test}, {"remove", CycleUse::remove}},
+      "Test each target for a shift along the cell cycle, and with `remove` take the cycle out first.");
+  options.number("seed", study.seed, {}, "The base of every random choice.");
+  options.sweeps(choices.axes);
+  declare_setting_options(options, choices.setting);
+}
+
+screen::Options resolve(const ScreenChoices& choices) {
+  screen::Options study = choices.study;
+  study.settings = expand_sweep(choices.setting, choices.axes);
+  return study;
 }
 
 }  // namespace guidesweep::cli

@@ -7,11 +7,17 @@
 
 namespace guidesweep::cli {
 
-/// The options that a sweep may vary.
-void declare_setting_options(Options& options, studies::screen::Setting& setting);
+/// What the options of `screen` are bound to.
+struct ScreenChoices {
+  studies::screen::Protocol protocol = studies::screen::Protocol::calibrated;
+  studies::screen::Options study;
+  studies::screen::Setting setting = studies::screen::default_setting(protocol);
+  std::vector<SweepAxis> axes;
+};
 
-/// Every combination of the axes' values, starting with the first of each. Just `base` if there are no axes.
-std::vector<studies::screen::Setting> expand_sweep(const studies::screen::Setting& base,
-                                                   const std::vector<SweepAxis>& axes);
+void declare_screen_options(Options& options, ScreenChoices& choices);
+
+/// The study's options, with a setting for every combination of the axes' values.
+studies::screen::Options resolve(const ScreenChoices& choices);
 
 }  // namespace guidesweep::cli

@@ -63,7 +63,7 @@ void measure_knock_down(const ComparisonRequest& request, const GeneSums& sums, 
     data.summary.target_p_value = static_cast<float>(
         two_sided_p_value(AssociationTest(covariates, data.cohort.targeted).z_score(residuals)));
   }
-  if (request.preparation.exclude_target_gene) library = (library - own_counts).cwiseMax(1);
+  if (request.excludes_genes()) library = (library - own_counts).cwiseMax(1);
 }
 
 void measure_cycle_shift(const Screen& screen, const VectorXd& library, ComparisonData& data) {
@@ -92,7 +92,11 @@ void test_residuals(const ComparisonRequest& request, const VectorXd& library, C
   const AssociationTest test(data.covariates, data.cohort.targeted);
   data.gene_z = test.z_scores(residuals);
 
-  data.shifted_programmes = separate_programmes(data.x, genes, request.programmes);
+  // The screen's programmes were fitted to these cells, and would remember an excluded gene's knock-down.
+  const Matrix loadings = request.excludes_genes()
+                              ? leading_components(residuals, programmes, request.random.branch("programmes"))
+                              : Matrix(request.programmes(genes, Eigen::seqN(0, programmes)));
+  data.shifted_programmes = separate_programmes(data.x, loadings);
   data.shifted_programmes.array().rowwise() *= scale_to_unit_variance(residuals).array();
   const auto programme_z = test.z_scores(data.x.rightCols(programmes));
   for (Eigen::Index k = 0; k < programmes; ++k) {
@@ -130,8 +134,8 @@ ComparisonData prepare_comparison(const ComparisonRequest& request, Cohort cohor
 
   VectorXd library = library_sizes(screen, data.cohort.cells);
   GeneSums sums = sum_genes(screen, data.cohort, library);
-  data.genes = most_counted(sums.totals, preparation.genes,
-                            preparation.exclude_target_gene ? request.own_genes : Genes());
+  data.genes =
+      most_counted(sums.totals, preparation.genes, request.excludes_genes() ? request.own_genes : Genes());
   data.expressed = std::ranges::count_if(data.genes, [&](auto gene) { return sums.totals[gene] > 0; });
   if (data.expressed == 0) {
     summary.status = "no_expressed_genes";
@@ -139,8 +143,7 @@ ComparisonData prepare_comparison(const ComparisonRequest& request, Cohort cohor
   }
 
   measure_knock_down(request, sums, library, data);
-  if (preparation.exclude_target_gene && !request.own_genes.empty())
-    sums = sum_genes(screen, data.cohort, library);
+  if (request.excludes_genes()) sums = sum_genes(screen, data.cohort, library);
   data.log2fc = std::move(sums.log2fc);
   measure_cycle_shift(screen, library, data);
 

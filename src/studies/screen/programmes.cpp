@@ -28,6 +28,16 @@ Matrix orthonormal(const Matrix& columns) {
 
 }  // namespace
 
+Matrix leading_components(const numerics::ConstMatrixView& x, Eigen::Index count, numerics::Random random) {
+  Matrix scores = Matrix::NullaryExpr(x.rows(), count, [&] { return static_cast<float>(random.normal()); });
+  Matrix loadings(x.cols(), count);
+  for (int iteration = 0; iteration <= power_iterations && count > 0; ++iteration) {
+    if (iteration > 0) numerics::multiply(x, loadings, scores);
+    numerics::multiply_at_b(x, orthonormal(scores), loadings);
+  }
+  return loadings;
+}
+
 Eigen::Index affordable_programmes(Eigen::Index available, std::size_t cells, std::size_t genes) {
   constexpr std::size_t cells_each = 10, genes_each = 50;
   return std::min<Eigen::Index>(available, std::min(cells / cells_each, genes / genes_each));
@@ -48,25 +58,17 @@ Matrix learn_programmes(const Screen& screen, const Cells& everyone, const Prepa
   to_residuals(x, library, covariates_of(screen, cells, library, without_cycle), preparation);
   scale_to_unit_variance(x);
 
-  Matrix scores = Matrix::NullaryExpr(x.rows(), count, [&] { return static_cast<float>(random.normal()); });
-  Matrix loadings(x.cols(), count);
-  for (int iteration = 0; iteration <= power_iterations; ++iteration) {
-    if (iteration > 0) numerics::multiply(x, loadings, scores);
-    numerics::multiply_at_b(x, orthonormal(scores), loadings);
-  }
+  const Matrix loadings = leading_components(x, count, random);
   for (Eigen::Index i = 0; i < loadings.rows(); ++i) programmes.row(genes[i]) = loadings.row(i);
   return programmes;
 }
 
-Matrix separate_programmes(numerics::MatrixView x, std::span<const std::uint32_t> genes,
-                           const Matrix& programmes) {
-  const Eigen::Index count = x.cols() - std::ssize(genes);
-  Matrix shares(count, genes.size());
+Matrix separate_programmes(numerics::MatrixView x, const Matrix& loadings) {
+  const Eigen::Index count = loadings.cols();
+  Matrix shares(count, loadings.rows()), scores(x.rows(), count);
   if (count == 0) return shares;
 
-  Matrix loadings(genes.size(), count), scores(x.rows(), count);
-  for (Eigen::Index i = 0; i < loadings.rows(); ++i) loadings.row(i) = programmes.row(genes[i]).head(count);
-  const auto residuals = x.leftCols(std::ssize(genes));
+  const auto residuals = x.leftCols(loadings.rows());
   numerics::multiply(residuals, loadings, scores);
   scores = orthonormal(scores) * std::sqrt(static_cast<float>(x.rows()));
   numerics::multiply_at_b(scores / static_cast<float>(x.rows()), residuals, shares);

@@ -73,7 +73,7 @@ std::vector<Group> real_groups(const CellDesign& design, const Cells& cells, con
 
 std::size_t calibration_count(std::size_t real, const Options& options) {
   constexpr std::size_t fewest = 3, usual = 10, most = 500;
-  if (options.calibration_targets) return *options.calibration_targets;
+  if (options.calibration_targets != Options::scaled_to_screen) return options.calibration_targets;
   return std::clamp(real / usual, std::clamp(real, fewest, usual), most);
 }
 

@@ -38,6 +38,8 @@ struct ComparisonRequest {
   Genes own_genes;  ///< The input's genes that carry the target's name.
   CycleUse cycle = CycleUse::off;
   numerics::Random random;
+
+  bool excludes_genes() const { return preparation.exclude_target_gene && !own_genes.empty(); }
 };
 
 /// If the comparison cannot be made, only the cohort and the summary, whose status says why, are set.

@@ -15,9 +15,13 @@ numerics::Matrix learn_programmes(const Screen& screen, const Cells& everyone, c
 /// How many of `available` programmes a matrix of this size can spare.
 Eigen::Index affordable_programmes(Eigen::Index available, std::size_t cells, std::size_t genes);
 
-/// `x` has a column of residuals for each of `genes`, then one for each programme. Moves the programmes
-/// there, with unit variance. Returns programmes × genes: what each gene had of each programme.
-numerics::Matrix separate_programmes(numerics::MatrixView x, std::span<const std::uint32_t> genes,
-                                     const numerics::Matrix& programmes);
+/// Columns of `x` × `count`, by subspace iteration.
+numerics::Matrix leading_components(const numerics::ConstMatrixView& x, Eigen::Index count,
+                                    numerics::Random random);
+
+/// `loadings` is genes × programmes, and `x` has a column of residuals for each gene, then one for each
+/// programme. Moves the programmes there, with unit variance. Returns what each gene had of each programme,
+/// as programmes × genes.
+numerics::Matrix separate_programmes(numerics::MatrixView x, const numerics::Matrix& loadings);
 
 }  // namespace guidesweep::studies::screen

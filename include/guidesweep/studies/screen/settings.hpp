@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -73,11 +72,13 @@ enum class By { target, guide };
 enum class CycleUse { off, test, remove };
 
 struct Options {
+  static constexpr std::uint32_t scaled_to_screen = UINT32_MAX;
+
   std::vector<Setting> settings{default_setting(Protocol::calibrated)};
   std::uint64_t seed = 1;
   By by = By::target;
-  std::vector<std::string> targets;                  ///< Empty is all.
-  std::optional<std::uint32_t> calibration_targets;  ///< Unset is scaled to the screen.
+  std::vector<std::string> targets;  ///< Empty is all.
+  std::uint32_t calibration_targets = scaled_to_screen;
   double fdr = 0.05;
   std::uint32_t top_genes = 200;  ///< 0 is all.
   CycleUse cycle = CycleUse::off;

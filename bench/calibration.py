@@ -1,0 +1,72 @@
+"""How often the default analysis finds something where there is nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import anndata
+import numpy as np
+import pandas as pd
+from common import guidesweep, print_table, scratch, shared_file, tool
+from quality import PAPALEXI_OPTIONS, table
+
+LEVELS = (0.05, 0.01, 1e-3, 1e-4)
+# Null targets that share controls share those controls' luck, so each condition has its own and few targets.
+SIMULATED = {
+    "simulated, 100 cells, 2,000 genes": "--each 10 --conditions 100 --cells 100 --controls 300 --genes 2000",
+    "simulated, 20 cells, 300 genes": "--each 50 --conditions 400 --cells 20 --controls 200 --genes 300",
+}
+
+
+def write_skewed_controls(path: Path, splits: int) -> None:
+    """Splits Papalexi's controls at random, once a condition, into controls and ten targets of 100 cells.
+
+    Each target prefers some replicates and deep or shallow cells, and every other one loses 30% of its reads.
+    """
+    rng = np.random.default_rng(1)
+    screen = anndata.read_h5ad(shared_file("data/screens/papalexi2021.h5ad"))
+    cells = screen[screen.obs["target"] == "non-targeting"]
+    counts = cells.X.toarray().astype(np.int64)
+    totals = cells.obs["total_umis"].to_numpy().astype(np.int64)
+    depth = (np.log(totals) - np.log(totals).mean()) / np.log(totals).std()
+    replicate = cells.obs["replicate"].cat.codes.to_numpy()
+
+    blocks, tables = [], []
+    for split in range(splits):
+        target = np.full(len(counts), "non-targeting")
+        kept = np.ones(len(counts))
+        for number in range(10):
+            odds = np.exp(rng.normal(0, 1, 3)[replicate] + rng.normal(0, 0.7) * depth) * (target == "non-targeting")
+            chosen = rng.choice(len(counts), 100, replace=False, p=odds / odds.sum())
+            target[chosen] = f"null_{number}"
+            kept[chosen] = 0.7 if number % 2 else 1
+        blocks.append(rng.binomial(counts, kept[:, None]).astype(np.int32))
+        library = blocks[-1].sum(1) + rng.binomial(totals - counts.sum(1), kept)
+        tables.append(pd.DataFrame({"target": target, "condition": f"split_{split}", "total_umis": library}))
+    obs = pd.concat(tables, ignore_index=True).assign(replicate=np.tile(cells.obs["replicate"], splits))
+    anndata.AnnData(np.vstack(blocks), obs.rename(index=str), cells.var).write_h5ad(path)
+
+
+def null_row(name: str, screen: Path, *options: str) -> list[str]:
+    with scratch() as results:
+        # The p-values do not depend on how the networks that score the cells are trained, so train little.
+        brief = "--seeds 1 --folds 2 --rounds 1 --eta 10 --top-genes 1 --calibration-targets 0"
+        guidesweep("screen", screen, "--out", results, *brief.split(), *options)
+        targets, genes = table(results, "targets"), table(results, "genes")
+    with_genes = len(genes[genes["q_value"] < 0.05].groupby(["target", "condition"]))
+    p_values = targets["p_value"].dropna()
+    counts = (f"{(p_values < level).sum()} ({level * len(p_values):g})" for level in LEVELS)
+    return [name, f"{len(p_values):,}", *counts, str(targets["hit"].sum()), f"{with_genes / len(p_values):.1%}"]
+
+
+def null_rows() -> Iterator[list[str]]:
+    with scratch() as folder:
+        screen = folder / "null.h5ad"
+        write_skewed_controls(screen, 200)
+        yield null_row("Papalexi's controls, skewed", screen, *PAPALEXI_OPTIONS)
+        for name, options in SIMULATED.items():
+            tool("make_screen.py", screen, "--kinds", "null", "--seed", 21, "--depth", 3000, *options.split())
+            yield null_row(name, screen)
+
+
+if __name__ == "__main__":
+    print_table(["null targets", "count", *(f"p < {level:g}" for level in LEVELS), "hits", "list a gene"], null_rows())

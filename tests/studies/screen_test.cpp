@@ -1,0 +1,278 @@
+#include <algorithm>
+#include <boost/random/poisson_distribution.hpp>
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <set>
+
+#include "guidesweep/base/serialise.hpp"
+#include "guidesweep/studies/screen/comparison_data.hpp"
+#include "guidesweep/studies/screen/fold_fit.hpp"
+#include "guidesweep/studies/screen/response.hpp"
+#include "guidesweep/studies/screen/study.hpp"
+#include "guidesweep/studies/screen/verdicts.hpp"
+
+namespace guidesweep::studies::screen {
+namespace {
+
+/// Cells to add to a ToyScreen.
+struct Plant {
+  std::string target = "control";
+  int cells = 100;
+  int batch = 0;
+  double depth = 1;
+  double responders = 0;
+  int first_gene = 0;  ///< The genes from here on change by `factor` in responders.
+  int genes = 0;
+  double factor = 1;
+};
+
+/// Poisson counts in memory. The second batch triples the last 20 genes.
+class ToyScreen : public staging::CellStore, public sweep::UnitResults {
+ public:
+  static constexpr int gene_count = 200;
+
+  explicit ToyScreen(const std::vector<Plant>& plants) {
+    for (int gene = 0; gene < gene_count; ++gene) names_.push_back("gene" + std::to_string(gene));
+    design.condition.levels = {"all"};
+    design.batch.levels = {"a", "b"};
+    auto& levels = design.target.levels;
+    for (const Plant& plant : plants) {
+      if (std::ranges::count(levels, plant.target) == 0) levels.push_back(plant.target);
+      for (int cell = 0; cell < plant.cells; ++cell) add_cell(plant, cell < plant.responders * plant.cells);
+    }
+    for (const std::string& level : levels) design.is_control.push_back(level == "control");
+  }
+
+  std::size_t genes() const override { return gene_count; }
+  void fetch(std::span<const std::uint32_t> cells, numerics::MatrixView out) const override {
+    for (Eigen::Index row = 0; row < out.rows(); ++row)
+      std::ranges::copy(counts_[cells[row]], out.row(row).data());
+  }
+  Bytes read(std::size_t unit) const override { return results_[unit]; }
+  Screen view() const { return {*this, design, names_, names_, {}}; }
+
+  /// Sweeps the study serially. The results are by setting, then in the order of planting.
+  std::vector<ComparisonResult> analyse(Options options) {
+    options.calibration_targets = 0;
+    const ScreenStudy study(view(), std::move(options));
+    results_.clear();
+    for (std::size_t unit = 0; unit < study.units(); ++unit) results_.push_back(finish(*study.load(unit)));
+    const Findings findings = study.findings(*this);
+    std::vector<ComparisonResult> results;
+    for (std::size_t i = 0; i < findings.comparisons.size(); ++i) results.push_back(findings.read(i));
+    return results;
+  }
+
+  data::CellDesign design;
+
+ private:
+  static Bytes finish(const sweep::Unit& unit) {
+    sweep::Wave wave = unit.start();
+    while (wave.tasks > 0) {
+      std::vector<Bytes> outputs;
+      for (std::uint32_t task = 0; task < wave.tasks; ++task) {
+        sweep::Step step{{}, false};
+        while (!step.finished) step = unit.run(wave.state, task, step.output);
+        outputs.push_back(step.output);
+      }
+      wave = unit.reduce(wave.state, outputs);
+    }
+    return wave.state;
+  }
+
+  void add_cell(const Plant& plant, bool responds) {
+    const double depth = plant.depth * std::exp(0.3 * random_.normal());
+    auto& counts = counts_.emplace_back();
+    float total = 0;
+    for (int gene = 0; gene < gene_count; ++gene) {
+      double rate = depth * (4 + gene % 5) * (plant.batch == 1 && gene >= gene_count - 20 ? 3 : 1);
+      if (responds && gene >= plant.first_gene && gene < plant.first_gene + plant.genes) rate *= plant.factor;
+      total += counts.emplace_back(boost::random::poisson_distribution<int>(rate)(random_));
+    }
+    const auto& levels = design.target.levels;
+    design.target.codes.push_back(static_cast<int>(std::ranges::find(levels, plant.target) - levels.begin()));
+    design.dropped.codes.push_back(data::Labels::missing);
+    design.guide.codes.push_back(data::Labels::missing);
+    design.condition.codes.push_back(0);
+    design.batch.codes.push_back(plant.batch);
+    design.library_size.push_back(total);
+  }
+
+  numerics::Random random_{5};
+  std::vector<std::string> names_;
+  std::vector<std::vector<float>> counts_;
+  std::vector<Bytes> results_;
+};
+
+Setting brief_paper_setting() {
+  Setting setting = default_setting(Protocol::paper);
+  setting.training.seeds = 1;
+  setting.training.network.hidden = 16;
+  setting.training.network.first.epochs = setting.training.network.second.epochs = 10;
+  return setting;
+}
+
+std::set<std::uint32_t> top_genes(const ComparisonResult& result, std::size_t count) {
+  std::set<std::uint32_t> genes;
+  for (std::size_t i = 0; i < count; ++i) genes.insert(result.genes.at(i).gene);
+  return genes;
+}
+
+}  // namespace
+
+TEST_CASE("a large shift in a few cells and a small shift in all are both found") {
+  ToyScreen toy(
+      {{.cells = 300},
+       {.target = "few", .cells = 200, .responders = 0.15, .genes = 4, .factor = 4},
+       {.target = "all", .cells = 200, .responders = 1, .first_gene = 50, .genes = 60, .factor = 1.08}});
+  const auto results = toy.analyse({});
+  CHECK(results[0].summary.p_value < 1e-4);
+  CHECK(results[1].summary.p_value < 1e-4);
+  CHECK(top_genes(results[0], 4) == std::set<std::uint32_t>{0, 1, 2, 3});
+  CHECK(results[0].summary.perturbed_fraction == Approx(0.15).margin(0.03));
+  const auto is_right = [](const CellRow& row) { return row.perturbed == (row.cell < 330); };
+  CHECK(std::ranges::count_if(results[0].cells, is_right) >= 197);
+}
+
+TEST_CASE("neither depth nor a batch imbalance makes a hit, a gene or a perturbed cell") {
+  ToyScreen toy({{.cells = 200},
+                 {.cells = 200, .batch = 1},
+                 {.target = "shallow", .depth = 0.6},
+                 {.target = "skewed", .cells = 15},
+                 {.target = "skewed", .cells = 150, .batch = 1}});
+  for (const ComparisonResult& result : toy.analyse({})) {
+    CHECK(result.summary.p_value > 0.05);
+    CHECK(result.summary.significant_genes == 0);
+    CHECK(result.summary.auc == Approx(0.5).margin(0.08));
+    CHECK(std::ranges::none_of(result.cells, &CellRow::perturbed));
+    CHECK(std::ranges::all_of(result.genes, [](const GeneRow& row) { return std::abs(row.log2fc) < 0.35; }));
+  }
+}
+
+TEST_CASE("the target's own gene is measured, and excluding it leaves no trace in the other genes") {
+  ToyScreen toy(
+      {{.cells = 300}, {.target = "GENE7", .responders = 1, .first_gene = 7, .genes = 1, .factor = 60}});
+  Options options;
+  const ComparisonResult with = toy.analyse(options).front();
+  CHECK(with.genes.front().gene == 7);
+  CHECK(with.summary.target_p_value < 1e-10);
+
+  options.settings.front().preparation.exclude_target_gene = true;
+  const ComparisonResult without = toy.analyse(options).front();
+  CHECK(without.summary.target_log2fc == with.summary.target_log2fc);
+  CHECK(without.summary.p_value > 0.05);
+  CHECK(std::ranges::count(without.genes, 7, &GeneRow::gene) == 0);
+}
+
+TEST_CASE("a comparison that cannot be made gets a status, and the others run") {
+  ToyScreen toy({{}, {.target = "tiny", .cells = 3}, {.target = "apart", .batch = 1}, {.target = "fine"}});
+  Options options;
+  options.settings.push_back(brief_paper_setting());
+  options.settings.back().training.network.first = {ssae::Optimiser::gradient, 1e30F, 8, 3};
+  const auto results = toy.analyse(options);
+  CHECK(results[0].summary.status == "too_few_cells");
+  CHECK(results[0].cells.size() == 3);
+  CHECK(results[1].summary.status == "too_few_controls");
+  CHECK(results[2].summary.status == "ok");
+  CHECK(results[5].summary.status == "diverged");
+}
+
+TEST_CASE("a result is the same alone, among other targets, and within a sweep that shares its work") {
+  ToyScreen toy({{}, {.target = "other"}, {.target = "hit", .responders = 0.7, .genes = 5, .factor = 2}});
+  Options alone, swept;
+  alone.settings = {GENERATE(default_setting(Protocol::calibrated), brief_paper_setting())};
+  alone.targets = {"hit"};
+  alone.settings.front().training.eta.values = {};
+  swept.settings.assign(2, alone.settings.front());
+  swept.settings.front().training.network.projection = ssae::Projection::l21;
+
+  ComparisonResult expected = toy.analyse(alone).front();
+  CHECK(top_genes(expected, 5) == std::set<std::uint32_t>{0, 1, 2, 3, 4});
+  expected.milli_log2fc.clear();
+  const bool identical = to_bytes(toy.analyse(swept).at(3)) == to_bytes(expected);
+  CHECK(identical);
+}
+
+TEST_CASE("nothing in the held-out fold changes the search for eta or the genes kept") {
+  ToyScreen toy({{}, {.target = "hit", .responders = 0.7, .genes = 5, .factor = 1.5}});
+  Setting setting = GENERATE(default_setting(Protocol::calibrated), brief_paper_setting());
+  setting.training.eta.values = {};
+  const Roster roster = make_roster(toy.design, {});
+  const numerics::Random random(1);
+  const numerics::Matrix no_programmes(ToyScreen::gene_count, 0);
+  ComparisonData data = prepare_comparison(
+      {toy.view(), setting.preparation, no_programmes, {}, CycleUse::off, random},
+      draw_cohort(roster.groups[0], roster, toy.design.batch, setting.preparation, random));
+  Round round{0, data.cohort.all_rows(), {data.cohort.targeted.begin(), data.cohort.targeted.end()}};
+  const auto fit = [&] {
+    const FoldFit fold(data, setting.training, round, 2, random,
+                       [](bool, const auto& descend) { return descend(); });
+    Search search;
+    while (fold.advance(search)) continue;
+    return fold.finish(search, true);
+  };
+
+  const FitResult before = fit();
+  for (const auto row : before.held_out) {
+    data.x.row(row) *= -3;
+    round.response[row] = 1 - round.response[row];
+  }
+  const FitResult after = fit();
+  CHECK(before.curve.size() == setting.training.eta.steps);
+  CHECK(to_bytes(after.curve) == to_bytes(before.curve));
+  CHECK(after.columns == before.columns);
+  CHECK(after.latent != before.latent);
+}
+
+TEST_CASE("controls follow the target's batches up to the cap, and fake targets leave their own controls") {
+  const ToyScreen toy({{.cells = 500},
+                       {.cells = 70, .batch = 1},
+                       {.target = "t", .cells = 10},
+                       {.target = "t", .cells = 30, .batch = 1}});
+  const Roster roster = make_roster(toy.design, {});
+  const auto from_second_batch = [&](std::size_t cap) {
+    const Cells cells =
+        match_batches(roster.controls[0], roster.groups[0].cells, toy.design.batch, cap, numerics::Random(1));
+    CHECK(std::set(cells.begin(), cells.end()).size() == cap);
+    return std::ranges::count_if(cells, [](auto cell) { return cell >= 500; });
+  };
+  CHECK(from_second_batch(80) == 60);
+  CHECK(from_second_batch(200) == 70);
+
+  const Group& fake = roster.groups.back();
+  REQUIRE(fake.calibration);
+  const Cohort cohort = draw_cohort(fake, roster, toy.design.batch, {}, numerics::Random(1));
+  CHECK(cohort.targeted_count() == 40);
+  CHECK(cohort.size() == 570);
+}
+
+TEST_CASE("the share of responders is right where they stand apart, and a lower bound where they overlap") {
+  numerics::Random random(GENERATE(1, 2, 3));
+  const auto estimate = [&](double share, double distance) {
+    constexpr int half = 2000;
+    Cohort cohort{Cells(2 * half), Eigen::VectorXd::Zero(2 * half)};
+    cohort.targeted.head(half).setOnes();
+    Eigen::VectorXf scores(2 * half);
+    for (int i = 0; i < 2 * half; ++i)
+      scores[i] = static_cast<float>(7 + 3 * (random.normal() + (i < share * half ? distance : 0)));
+    return fit_response(scores, cohort, {std::vector<std::uint32_t>(2 * half), {}}).vote.head(half).mean();
+  };
+  CHECK(estimate(0.15, 5) == Approx(0.15).margin(0.02));
+  CHECK(estimate(0.7, 4) == Approx(0.7).margin(0.03));
+  CHECK(estimate(0.7, 1) == Approx(0.5).margin(0.2));
+}
+
+TEST_CASE("a calibration comparison gets the q-value of a real one, and changes no other") {
+  numerics::Random random(GENERATE(range(0, 10)));
+  std::vector<Comparison> comparisons(12);
+  std::vector<Summary> summaries(12);
+  for (Summary& summary : summaries) summary.p_value = std::pow(random.uniform(), 3);
+  const auto as_real = judge(comparisons, summaries, 0.05);
+  const auto without = judge(std::span(comparisons).first(11), summaries, 0.05);
+  comparisons.back().calibration = true;
+  const auto as_fake = judge(comparisons, summaries, 0.05);
+  CHECK(as_fake.back().q_value == Approx(as_real.back().q_value));
+  for (std::size_t i = 0; i < without.size(); ++i) CHECK(as_fake[i].q_value == without[i].q_value);
+}
+
+}  // namespace guidesweep::studies::screen
