@@ -12,7 +12,7 @@ extern const Command screen_command;
 
 // extern const Command cycle_command;
 
-// extern const Command inspect_command;
+extern const Command inspect_command;
 
 extern const Command status_command;
 
@@ -25,7 +25,7 @@ inline const std::vector<const Command*> command_table{
 
     // &cycle_command,
 
-    // &inspect_command,
+    &inspect_command,
 
     &status_command,
 

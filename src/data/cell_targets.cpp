@@ -139,7 +139,18 @@ void note_case_twins(const Names& targets, Names& notes) {
   }
 }
 
+std::optional<std::string> find_guide_column(const Annotations& input, const DesignOptions& options) {
+  if (!options.guide_column.empty()) return input.cell_table.require(options.guide_column);
+  return input.cell_table.find_any({"guide", "feature_call"});
+}
+
 }  // namespace
+
+std::optional<std::string> find_target_column(const Annotations& input, const DesignOptions& options) {
+  if (!options.target_column.empty()) return input.cell_table.require(options.target_column);
+  const bool has_guides = find_guide_column(input, options) || !input.guides.empty();
+  return has_guides && !input.guide_table.empty() ? std::nullopt : input.cell_table.find("target");
+}
 
 std::vector<std::string> likely_target_columns(const Table& cell_table) {
   std::vector<std::pair<std::pair<bool, std::size_t>, std::string>> ranked;
@@ -167,16 +178,9 @@ std::optional<CellTargets> find_targets(const Annotations& input, const DesignOp
                                         const MatrixSummary* summary) {
   const Table& table = input.cell_table;
   const Names& named = named_controls(input, options);
-  const auto guide_column = options.guide_column.empty() ? table.find_any({"guide", "feature_call"})
-                                                         : table.require(options.guide_column);
-  const bool has_guides = guide_column || !input.guides.empty();
-  std::optional<std::string> target_column;
-  if (!options.target_column.empty()) {
-    target_column = table.require(options.target_column);
-  } else if (input.guide_table.empty() || !has_guides) {
-    target_column = table.find("target");
-  }
-  if (!target_column && !has_guides) refuse_missing_targets(input);
+  const auto guide_column = find_guide_column(input, options);
+  const auto target_column = find_target_column(input, options);
+  if (!target_column && !guide_column && input.guides.empty()) refuse_missing_targets(input);
 
   CellTargets found;
   found.guide.codes.assign(input.cells.size(), Labels::missing);

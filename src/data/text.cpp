@@ -86,14 +86,18 @@ std::vector<std::int64_t> match_names(std::span<const std::string> wanted,
   return found;
 }
 
-std::string quote(std::string_view text) {
+std::string printable(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::size_t length = std::min(text.size(), longest);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // Inside a letter.
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
-  return fmt::format("'{}{}'", shown, length < text.size() ? "..." : "");
+  return length < text.size() ? shown + "..." : shown;
+}
+
+std::string quote(std::string_view text) {
+  return fmt::format("'{}'", printable(text));
 }
 
 std::string quote_some(std::span<const std::string> names, std::size_t most) {

@@ -32,6 +32,9 @@ struct DesignOptions {
   CellFilters filters;
 };
 
+/// The column that a screen takes its targets from, or nothing if they come from the guides.
+std::optional<std::string> find_target_column(const Annotations& input, const DesignOptions& options);
+
 /// The columns of a cell table that look as if they name targets, likeliest first.
 std::vector<std::string> likely_target_columns(const Table& cell_table);
 

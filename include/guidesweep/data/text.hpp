@@ -28,7 +28,9 @@ std::size_t make_unique(std::vector<std::string>& names);
 std::vector<std::int64_t> match_names(std::span<const std::string> wanted,
                                       std::span<const std::string> names);
 
-/// 'text', cut short and with control characters replaced, for a message.
+/// Cut short and with control characters replaced, for a message.
+std::string printable(std::string_view text);
+/// The same in quotes.
 std::string quote(std::string_view text);
 /// 'a', 'b', 'c' and 7 more.
 std::string quote_some(std::span<const std::string> names, std::size_t most = 5);

@@ -1,0 +1,89 @@
+#include "cli/inspection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "guidesweep/base/error.hpp"
+#include "guidesweep/data/text.hpp"
+#include "guidesweep/io/survey.hpp"
+
+namespace guidesweep::cli {
+namespace {
+
+std::string sketch_column(data::Column column) {
+  if (auto* numbers = std::get_if<std::vector<double>>(&column)) {
+    std::erase_if(*numbers, [](double number) { return std::isnan(number); });
+    if (numbers->empty()) return "no values";
+    const auto [low, high] = std::ranges::minmax(*numbers);
+    return fmt::format("numbers from {:.6g} to {:.6g}", low, high);
+  }
+  return data::quote_some(data::as_labels(std::move(column)).levels, 3);
+}
+
+std::vector<ColumnSketch> sketch_columns(const data::Table& table) {
+  std::vector<ColumnSketch> sketches;
+  for (const auto& name : table.names()) {
+    try {
+      sketches.push_back({name, sketch_column(table.column(name))});
+    } catch (const InputError& error) {
+      sketches.push_back({name, fmt::format("unreadable: {}", error.what())});
+    }
+  }
+  return sketches;
+}
+
+void count_cells(const data::CellDesign& design, Inspection& inspection) {
+  for (std::size_t cell = 0; cell < design.dropped.codes.size(); ++cell) {
+    if (const auto reason = design.dropped.codes[cell]; reason != data::Labels::missing) {
+      ++inspection.dropped[design.dropped.levels[reason]];
+    } else {
+      ++inspection.cells_per_target[design.target.levels[design.target.codes[cell]]]
+                                   [design.condition.levels[design.condition.codes[cell]]];
+    }
+  }
+  for (std::size_t target = 0; target < design.is_control.size(); ++target) {
+    if (design.is_control[target]) inspection.controls.push_back(design.target.levels[target]);
+  }
+  inspection.notes.insert(inspection.notes.end(), design.notes.begin(), design.notes.end());
+}
+
+/// The design under the options, or else with the likeliest target column.
+data::CellDesign design_or_guess(const io::Dataset& dataset, data::DesignOptions& options,
+                                 const data::MatrixSummary& summary, Inspection& inspection) {
+  try {
+    return data::design_cells(dataset, options, summary);
+  } catch (const InputError&) {
+    if (!options.target_column.empty()) throw;
+    const auto likely = data::likely_target_columns(dataset.cell_table);
+    if (likely.empty()) throw;
+    options.target_column = likely.front();
+    inspection.guessed_arguments = {"--target-column", likely.front()};
+    return data::design_cells(dataset, options, summary);
+  }
+}
+
+}  // namespace
+
+Inspection inspect(const io::Dataset& dataset, data::DesignOptions options) {
+  const data::MatrixSummary summary = io::survey_matrix(dataset);
+  Inspection inspection;
+  inspection.total_count = std::accumulate(summary.total.begin(), summary.total.end(), 0.0);
+  inspection.holds_counts = summary.holds_counts;
+  inspection.cell_columns = sketch_columns(dataset.cell_table);
+  inspection.gene_columns = sketch_columns(dataset.gene_table);
+  inspection.notes = dataset.notes;
+  try {
+    count_cells(design_or_guess(dataset, options, summary, inspection), inspection);
+    inspection.target_column = data::find_target_column(dataset, options).value_or("");
+  } catch (const InputError& error) {
+    inspection.obstacle = error.what();
+  }
+  if (!summary.holds_counts && !dataset.holds_measurements) {
+    inspection.obstacle += fmt::format("{}{} does not hold raw counts, which screen needs.",
+                                       inspection.obstacle.empty() ? "" : "\n", dataset.matrix_location());
+  }
+  return inspection;
+}
+
+}  // namespace guidesweep::cli
