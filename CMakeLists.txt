@@ -22,6 +22,7 @@ include(cmake/install.cmake)
 
 if(GUIDESWEEP_BENCH)
   add_subdirectory(bench/kernels)
+  add_subdirectory(bench/publish)
   add_subdirectory(bench/scheduler)
 endif()
 

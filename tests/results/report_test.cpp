@@ -56,8 +56,8 @@ TEST_CASE("A screen's report draws every figure, sorts, searches and saves") {
   CHECK_THAT(seen->at("tiles"), Contains("0 of 4 fake targets") && Contains("No sign of inflated"));
   CHECK(seen->at("figures") ==
         "What worked,Can I trust it?,Where the cells went,Hits,Mean AUC,Mean genes kept,Top "
-        "genes,Guides,Cell scores,"
-        "Latent space,η curve,Cell cycle,Responders by guide,Fold changes of the top genes");
+        "genes,Guides,Cell cycle,"
+        "Cell scores,Latent space,η curve,Responders by guide,Fold changes of the top genes");
   CHECK(seen->at("saved") == "14");
   CHECK_THAT(seen->at("by_auc"), Catch::StartsWith("T1,") && Catch::EndsWith(",T5,T5"));
   CHECK(seen->at("found") == "T3");

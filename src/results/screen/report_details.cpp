@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "results/report/page.hpp"
 
@@ -10,7 +11,7 @@ namespace guidesweep::results {
 namespace {
 
 constexpr std::size_t genes_shown = 20;
-constexpr std::size_t most_eta_points = 16;
+constexpr std::size_t most_eta_points = 12;
 constexpr int score_bins = 28;
 constexpr int angle_bins = 12;
 
@@ -79,6 +80,36 @@ JsonObject cell_figures(const Table& targeted, const Table& controls, std::size_
   return figures;
 }
 
+/// Each fold's search tries radii of its own, so a long curve is averaged over even steps of log η.
+Table pooled_curve(const Table& curve) {
+  const auto& etas = curve.get<float>("eta");
+  const RowList& fits = curve.get<std::int32_t>("fits");
+  const auto step_of = [&](std::size_t row) -> std::size_t {
+    if (etas.size() <= most_eta_points) return row;
+    return std::lround((most_eta_points - 1) * std::log(etas[row] / etas.front()) /
+                       std::log(etas.back() / etas.front()));
+  };
+  std::vector<RowList> pools;
+  for (std::size_t row = 0; row < etas.size(); ++row) {
+    if (row == 0 || step_of(row) != step_of(row - 1)) pools.emplace_back();
+    pools.back().push_back(row);
+  }
+
+  const auto weighted_sum = [&](const RowList& pool, const auto& value) {
+    return std::transform_reduce(pool.begin(), pool.end(), 0.0F, std::plus(),
+                                 [&](std::int32_t row) { return fits[row] * value(row); });
+  };
+  const auto total_fits = [&](const RowList& pool) {
+    return weighted_sum(pool, [](std::int32_t) { return 1.0F; });
+  };
+  TableBuilder pooled("", pools);
+  for (const std::string column : {"eta", "accuracy", "auc"}) {
+    const auto value = [&](std::int32_t row) { return curve.get<float>(column)[row]; };
+    pooled.add(column, [&](const RowList& pool) { return weighted_sum(pool, value) / total_fits(pool); });
+  }
+  return pooled.add("fits", total_fits).done();
+}
+
 }  // namespace
 
 std::vector<JsonObject> comparison_details(const ResultsFile& results, const Comparisons& comparisons,
@@ -99,10 +130,7 @@ std::vector<JsonObject> comparison_details(const ResultsFile& results, const Com
   });
   add_from("guides", "guides",
            [&](std::size_t, const Table& guides) { return results.decode(guides.without({"comparison"})); });
-  add_from("eta_curves", "eta", [&](std::size_t, const Table& curve) {
-    return curve.select({"eta", "accuracy", "auc"})
-        .take(thin_out(row_range(0, curve.rows()), most_eta_points));
-  });
+  add_from("eta_curves", "eta", [](std::size_t, const Table& curve) { return pooled_curve(curve); });
 
   // The plot of the strongest comparisons keeps its points however large the screen is.
   const auto points_for = [&](std::size_t position) {

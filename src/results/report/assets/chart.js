@@ -118,8 +118,9 @@ const stackHeights = (layers) => layers[0][0].map((_, bin) => sum(layers.map(([h
 function barChart(bars, axis, { width, key, rowHeight = 20, noteRoom = 60 }) {
   const height = bars.length * rowHeight + (key ? 66 : 48);
   const chart = new Chart({ width, height, key, right: noteRoom, x: axis, y: bandAxis(bars.map((bar) => bar.name), "", 26) });
+  const half = Math.min(0.36, 13 / rowHeight);
   bars.forEach((bar, i) => {
-    const mark = svg("g", {}, chart.box(0, bar.value, i - 0.36, i + 0.36, { fill: bar.fill, rx: 2 }),
+    const mark = svg("g", {}, chart.box(0, bar.value, i - half, i + half, { fill: bar.fill, rx: 2 }),
       label(chart.x(bar.value) + 5, chart.y(i), bar.note, "start", { fill: colour.muted }));
     chart.add(annotate(mark, bar.tip ?? bar.name, bar.onclick));
   });

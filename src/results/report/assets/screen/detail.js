@@ -61,6 +61,7 @@ function genePlot(genes) {
 function etaPlot(curve, chosen) {
   const series = [["accuracy", "accuracy", colour.blue], ["auc", "AUC", colour.orange]];
   const etas = curve.map((point) => point.eta);
+  const mostFits = largest(curve.map((point) => point.fits), 1);
   const floor = Math.min(0.45, smallest(curve.flatMap((point) => [point.accuracy, point.auc])));
   const chart = new Chart({
     width: detailWidth, height: 220,
@@ -70,9 +71,12 @@ function etaPlot(curve, chosen) {
   });
   if (chosen >= smallest(etas) && chosen <= largest(etas)) chart.guide([[chosen, floor], [chosen, 1.01]]);
   for (const [field, name, fill] of series) {
-    const points = curve.filter((point) => point[field] !== null).map((point) => [point.eta, point[field]]);
+    const points = curve.filter((point) => point[field] !== null).map((point) => [point.eta, point[field], point.fits]);
     chart.path(points, { stroke: fill, "stroke-width": 1.6 });
-    for (const [eta, score] of points) annotate(chart.dot(eta, score, 2.8, { fill }), `η = ${brief(eta)}: ${name} ${brief(score)}`);
+    for (const [eta, score, fits] of points) {
+      annotate(chart.dot(eta, score, 1.5 + 2.5 * Math.sqrt(fits / mostFits), { fill }),
+        `η = ${brief(eta)}: ${name} ${brief(score)} over ${plural(fits, "fit")}`);
+    }
   }
   return chart.node;
 }
@@ -81,18 +85,21 @@ function comparisonFigures(comparison) {
   const { cells, genes, eta } = comparison.details;
   const curve = rowsOf(eta).filter((point) => point.eta > 0);
   const panel = (title, drawing, caption) => figure(title, drawing, caption, comparison.name);
-  return [
+  const left = [
     genes && panel("Top genes", genePlot(rowsOf(genes)), `Filled points have q < ${fdr}.`),
     guidesOfTargetFigure(comparison),
-    cells && panel("Cell scores", classHistogram(cells, "bins", ...cells.score, linearAxis(...cells.score, "held-out score")),
-      "Each cell is scored by models that did not train on it."),
-    cells && panel("Latent space", latentPlot(cells), "The autoencoder's two latent units, for a sample of cells."),
-    curve.length > 0
-      ? panel("η curve", etaPlot(curve, comparison.eta), "A larger η keeps more genes. The dashed line is the median choice.")
-      : panel("η curve", null, comparison.eta === null ? "No radius applies to this run." : `η was fixed at ${brief(comparison.eta)}.`),
     cells && hasCycle && panel("Cell cycle", classHistogram(cells, "angles", 0, 2 * Math.PI, angleAxis("angle")),
       `Shift ${brief(comparison.cycle_shift)}, q = ${probability(comparison.cycle_q_value)}.`),
   ];
+  const right = [
+    cells && panel("Cell scores", classHistogram(cells, "bins", ...cells.score, linearAxis(...cells.score, "held-out score")),
+      "From models that did not train on the cell."),
+    cells && panel("Latent space", latentPlot(cells), "The two latent units, for a sample of cells."),
+    curve.length > 1
+      ? panel("η curve", etaPlot(curve, comparison.eta), "A larger η keeps more genes. Larger points average more fits; the dashed line is the median choice.")
+      : panel("η curve", null, comparison.eta === null ? "No radius applies to this run." : `η was fixed at ${brief(comparison.eta)}.`),
+  ];
+  return [left, right].map((figures) => html("div", { class: "stack" }, figures));
 }
 
 function comparisonPanel(comparison) {

@@ -36,7 +36,7 @@ function colourBar(x, y, limit) {
   return [
     label(x, y - 14, "log₂ FC", "start", { fill: colour.muted }),
     sequence(steps).map((i) => svg("rect", { x, y: y + 5 * i, width: 12, height: 5.5, fill: divergingColour(1 - (2 * i) / (steps - 1)) })),
-    [1, 0, -1].map((side) => label(x + 17, y + 2.5 * steps * (1 - side), brief(side * limit))),
+    [1, 0, -1].map((side) => label(x + 17, y + 2.5 * steps * (1 - side), `${["≤ ", "", "≥ "][side + 1]}${brief(side * limit)}`)),
   ];
 }
 
@@ -55,7 +55,7 @@ function heatmapFigure() {
   const left = 14 + largest(rows.map((row) => 1.1 * textWidth(shorten(row.name, 28))));
   const right = left + side * genes.length;
   const bottom = 6 + rowHeight * rows.length;
-  const drawing = canvas(Math.ceil(right + 70), Math.ceil(Math.max(150, bottom + 12 + largest(genes.map((gene) => textWidth(shorten(gene, 18)))))));
+  const drawing = canvas(Math.ceil(right + 76), Math.ceil(Math.max(150, bottom + 12 + largest(genes.map((gene) => textWidth(shorten(gene, 18)))))));
   const rowMarks = rowOrder.map((r, place) => {
     const [row, y] = [rows[r], 6 + rowHeight * place];
     const name = label(left - 6, y + rowHeight / 2, shorten(row.name, 28), "end", row.hit ? {} : { fill: colour.grey });

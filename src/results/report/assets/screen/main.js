@@ -8,7 +8,7 @@ function verdictCell(_, comparison) {
 const detailPane = html("div", { id: "detail" });
 const comparisonTable = new DataTable({
   rows: comparisons,
-  pageSize: 40,
+  pageSize: 35,
   searchHint: "Search by target or top gene",
   searchText: (row) => [row.name, ...significantGenes(row).map((gene) => gene.gene)].join(" "),
   onSelect: (row) => detailPane.replaceChildren(html("div", {}, comparisonPanel(row))),

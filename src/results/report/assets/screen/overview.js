@@ -15,14 +15,14 @@ function strongestHitsFigure(width) {
       name: hit.name,
       value: hit.perturbed_fraction ?? 0,
       fill: hasConditions ? conditionColour(hit) : colour.vermilion,
-      note: shorten(genes.map((gene) => `${gene.gene}${gene.log2fc > 0 ? "↑" : "↓"}`).join(" "), 24),
+      note: shorten(genes.map((gene) => `${gene.gene}${gene.log2fc > 0 ? " ▲" : " ▼"}`).join("\u00a0 "), 24),
       tip: `${hit.name}: ${percent(hit.perturbed_fraction)} of ${plural(hit.cells, "cell")}, q = ${probability(hit.q_value)}`,
       onclick: showComparison(hit),
     };
   });
-  const axis = linearAxis(0, largest(bars.map((bar) => bar.value), 0.1), "cells that responded", percent, 4);
+  const axis = linearAxis(0, Math.ceil(5 * largest(bars.map((bar) => bar.value), 0.1)) / 5, "cells that responded", percent, 4);
   const noteRoom = 10 + largest(bars.map((bar) => textWidth(bar.note)), 10);
-  const drawing = barChart(bars, axis, { width, noteRoom, rowHeight: Math.min(30, 300 / bars.length) });
+  const drawing = barChart(bars, axis, { width, noteRoom, rowHeight: Math.min(44, 300 / bars.length) });
   const which = shown.length < hits.length ? `The ${shown.length} most significant hits` : "The hits";
   return figure(title, drawing, `${which}, each with its top genes. Click a bar for its figures.`);
 }
@@ -35,7 +35,9 @@ function responseTile() {
   const cells = sum(hits.map((hit) => hit.cells));
   if (cells === 0) return tile("No responders", "The share of cells that responded is reported for hits.", "plain");
   const responders = sum(hits.map((hit) => hit.cells * hit.perturbed_fraction));
-  return tile(`${percent(responders / cells)} responded`, `of the ${plural(cells, "cell")} in hits; a lower bound where effects are weak.`);
+  const isCutAtHalf = (data.sweep?.selection?.[0] ?? run.options.selection) === "hard";
+  const caveat = isCutAtHalf ? "this counts scores above 0.5, which noise reaches too" : "a lower bound where effects are weak";
+  return tile(`${percent(responders / cells)} responded`, `of the ${plural(cells, "cell")} in hits; ${caveat}.`);
 }
 
 function screenSummary() {
