@@ -64,9 +64,9 @@ class Attempt {
       meter_.say("warning: this file system has no locks, so nothing stops a second run in the same folder");
     }
     meter_.begin("staging");
-    staged_ = staging::stage(
-        world_, dataset_, scratch_->path(),
-        {.needs_counts = request_.needs_counts, .progress = [&](double fraction) { meter_.show(fraction); }});
+    staged_ = staging::stage(world_, dataset_, scratch_->path(),
+                             {.needs_counts = request_.needs_counts && !dataset_.holds_measurements,
+                              .progress = [&](double fraction) { meter_.show(fraction); }});
     tell_claim([&](RunClaim& claim) { claim.check_matrix(staged_.summary); });
   }
 

@@ -64,7 +64,10 @@ std::string describe_features(const io::Dataset& dataset) {
     checksum.add(*names);
   }
   checksum.add(dataset.gene_table);
-  for (const auto& [guide, target] : dataset.guide_targets) checksum.add(std::vector{guide, target});
+  checksum.add(dataset.guide_ids);
+  for (const auto* table : {&dataset.guide_targets, &dataset.hashtag_conditions}) {
+    for (const auto& [tag, meaning] : *table) checksum.add(std::vector{tag, meaning});
+  }
   return fmt::format("{}, {}", dataset.features(), checksum.text());
 }
 
