@@ -19,8 +19,6 @@ dependencies:
   - cereal
   - nlohmann_json
   - xxhash
-  - zlib
   - liblzf
   - isa-l
-  - fast_float
   - catch2=2.13

@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::array shard_prefixes{"cells-", "spill-", "ledger-"};
 
-struct CheckpointHeader {
-  std::uint64_t bytes = 0;
-  std::uint64_t hash = 0;
-};
-
 template <class T>
 void extend(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
@@ -40,14 +35,9 @@ void add_checkpoint(Ledger& ledger, const Ledger& checkpoint) {
 /// Returns the length of the whole checkpoints.
 std::uint64_t add_checkpoints(Ledger& ledger, const File& file) {
   std::uint64_t offset = 0;
-  for (CheckpointHeader header; offset + sizeof header <= file.size();
-       offset += sizeof header + header.bytes) {
-    file.read(offset, sizeof header, &header);
-    if (header.bytes > file.size() - offset - sizeof header) break;
-    Bytes bytes(header.bytes, '\0');
-    file.read(offset + sizeof header, bytes.size(), bytes.data());
-    if (hash_bytes(bytes) != header.hash) break;
-    add_checkpoint(ledger, from_bytes<Ledger>(std::move(bytes)));
+  while (auto record = read_record(file, offset)) {
+    add_checkpoint(ledger, from_bytes<Ledger>(std::move(record->bytes)));
+    offset = record->end;
   }
   return offset;
 }
@@ -76,10 +66,7 @@ ShardFiles::ShardFiles(const std::filesystem::path& folder, ShardFile kind,
 }
 
 void append_checkpoint(File& ledger_file, const Ledger& checkpoint) {
-  const Bytes bytes = to_bytes(checkpoint);
-  const CheckpointHeader header{bytes.size(), hash_bytes(bytes)};
-  ledger_file.append({reinterpret_cast<const char*>(&header), sizeof header});
-  ledger_file.append(bytes);
+  append_record(ledger_file, 0, to_bytes(checkpoint));
 }
 
 Ledger read_ledger(const std::filesystem::path& folder) {
@@ -98,10 +85,8 @@ bool is_intact(const std::filesystem::path& folder, ShardFile kind, const Extent
   const auto path = shard_path(folder, kind, extent.shard);
   if (!std::filesystem::exists(path)) return false;
   const File file = File::open(path);
-  if (extent.offset + extent.bytes > file.size()) return false;
-  Bytes bytes(extent.bytes, '\0');
-  file.read(extent.offset, bytes.size(), bytes.data());
-  return hash_bytes(bytes) == extent.hash;
+  return extent.offset + extent.bytes <= file.size() &&
+         hash_bytes(file.read(extent.offset, extent.bytes)) == extent.hash;
 }
 
 std::vector<std::uint64_t> parts_to_read(const Ledger& ledger, std::size_t parts) {

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "guidesweep/base/file.hpp"
 #include "guidesweep/data/sparse_rows.hpp"
-#include "staging/file.hpp"
 
 // The staged form is a set of shards, one per writing rank, of three append-only files each:
 //   cells-N   the records of cells (cell_record.hpp);

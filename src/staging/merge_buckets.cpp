@@ -60,9 +60,7 @@ class BucketMerger {
 
   void add_record(std::size_t record, Entries& entries) {
     const CellEntry& cell = ledger_.cells[record];
-    Bytes bytes(cell.bytes, '\0');
-    if (cell.bytes > 0) cell_files_[cell.shard].read(cell.offset, cell.bytes, bytes.data());
-    decode_record(bytes, genes_);
+    decode_record(cell.bytes > 0 ? cell_files_[cell.shard].read(cell.offset, cell.bytes) : Bytes(), genes_);
     for (std::size_t gene = 0; gene < genes_.size(); ++gene) {
       if (genes_[gene] != 0) entries.add(gene, genes_[gene]);
     }

@@ -87,7 +87,8 @@ bool ShardWriter::check_genes(std::size_t cell, Row genes) const {
   for (std::size_t i = 0; i < genes.values.size(); ++i) {
     const float value = genes.values[i];
     holds_counts = holds_counts && value > 0 && value == std::floor(value);
-    if (!std::isfinite(value) || (needs_counts_ && !holds_counts)) refuse(cell, genes.indices[i], value);
+    const bool is_allowed = !needs_counts_ || holds_counts || (dataset_.holds_measurements && value > 0);
+    if (!std::isfinite(value) || !is_allowed) refuse(cell, genes.indices[i], value);
   }
   return holds_counts;
 }

@@ -94,7 +94,7 @@ class Stager {
       }
       for (const auto kind : {ShardFile::ledger, ShardFile::cells, ShardFile::spill})
         remove_shard_files(kind);
-      File::append_to(stamp, 0).close();
+      File::append_to(stamp).close();
     });
   }
 
@@ -122,10 +122,19 @@ class Stager {
     world_.together([&] {
       const auto share = team_.share(items);
       if (share.empty()) return;
-      ShardWriter writer(folder_, team_.member, ledger_, dataset_, options_);
       double done = 0;
-      work(share, writer, [&] { report(from + (to - from) * ++done / static_cast<double>(share.size())); });
-      writer.close();
+      try {
+        ShardWriter writer(folder_, team_.member, ledger_, dataset_, options_);
+        work(share, writer, [&] { report(from + (to - from) * ++done / static_cast<double>(share.size())); });
+        writer.close();
+      } catch (const std::system_error& error) {
+        const int code = error.code().value();
+        if (code != ENOSPC && code != EDQUOT && code != EFBIG) throw;
+        throw std::runtime_error(
+            fmt::format("{}. The disk is full: free some space or give --scratch a roomier "
+                        "folder, and run the same command again to resume.",
+                        error.what()));
+      }
     });
     world_.together([&] {
       if (items.empty()) return;

@@ -37,7 +37,7 @@ Team form_team(const sweep::World& world, const std::filesystem::path& folder) {
                        folder.string(), error ? error.message() : std::generic_category().message(errno));
     }
     if (won != nullptr) std::fclose(won);
-    File file = File::append_to(ballot, 0);
+    File file = File::append_to(ballot);
     file.append(std::to_string(world.rank()));
     file.close();
   });
@@ -45,8 +45,7 @@ Team form_team(const sweep::World& world, const std::filesystem::path& folder) {
   Bytes signature;
   world.together([&] {
     const File file = File::open(ballot);
-    signature.resize(file.size());
-    file.read(0, signature.size(), signature.data());
+    signature = file.read(0, file.size());
   });
   const auto signatures = world.all_gather(signature);
 

@@ -136,9 +136,10 @@ TEST_CASE("the fingerprint tells values, their places and tags apart") {
 
 TEST_CASE("a value that is no count is refused with its place") {
   const auto order = GENERATE(Order::by_cell, Order::by_feature);
-  const auto attempt = [&](std::uint32_t feature, float value, bool needs_counts) {
+  const auto attempt = [&](std::uint32_t feature, float value, bool needs_counts, bool measured = false) {
     Example example{4, 3, {{0, 0, 1}, {2, feature, value}, {3, 1, 2}}};
     example.serve(order);
+    example.dataset.holds_measurements = measured;
     Options options;
     options.needs_counts = needs_counts;
     stage(sweep::World(), example.dataset, Workspace() / "staged", options);
@@ -149,6 +150,8 @@ TEST_CASE("a value that is no count is refused with its place") {
   CHECK_THROWS_WITH(attempt(0, 0.69F, true), Contains("log-normalised") && Contains("--matrix"));
   CHECK_THROWS_AS(attempt(5, -1, true), InputError);
   CHECK_NOTHROW(attempt(2, -0.5F, false));
+  CHECK_NOTHROW(attempt(2, 0.5F, true, true));
+  CHECK_THROWS_WITH(attempt(2, -0.5F, true, true), Contains("negative"));
 }
 
 TEST_CASE("staging keeps what is intact and redoes the rest") {

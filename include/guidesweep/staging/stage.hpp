@@ -13,7 +13,8 @@
 namespace guidesweep::staging {
 
 struct Options {
-  /// Refuses negative and log-normalised values. NaN and infinite ones are always refused.
+  /// Refuses negative values, and fractions unless the dataset holds measurements. NaN and infinite values
+  /// are always refused.
   bool needs_counts = true;
 
   /// About how much memory a rank may use to put a matrix in cell order.

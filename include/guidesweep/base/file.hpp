@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "guidesweep/base/bytes.hpp"
+
+namespace guidesweep {
+
+/// A file that is read at any offset, or appended to. Failures are std::system_errors that name it.
+class File {
+ public:
+  static File open(const std::filesystem::path& path);
+
+  /// Creates the file if need be, and drops all but its first `keep` bytes.
+  static File append_to(const std::filesystem::path& path, std::uint64_t keep = 0);
+
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  std::uint64_t size() const { return size_; }
+
+  /// Thread-safe.
+  void read(std::uint64_t offset, std::size_t bytes, void* into) const;
+  Bytes read(std::uint64_t offset, std::size_t bytes) const;
+
+  /// The bytes then survive this process, and after sync() this machine.
+  void append(std::string_view bytes);
+  void sync();
+
+  /// Lets other nodes see what was written. A network file system may report a full disk only now.
+  void close();
+
+ private:
+  File(std::filesystem::path path, int flags);
+  [[noreturn]] void fail(const char* action) const;
+
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  std::uint64_t size_ = 0;
+};
+
+/// A checksummed, versioned piece of a journal.
+struct FileRecord {
+  std::uint64_t key = 0;
+  Bytes bytes;
+  std::uint64_t end = 0;  ///< Where the next record starts.
+};
+
+/// Returns the record's offset.
+std::uint64_t append_record(File& file, std::uint64_t key, const Bytes& bytes);
+
+/// Nothing at the end of the file, or if the record is torn, damaged or of another format version.
+std::optional<FileRecord> read_record(const File& file, std::uint64_t offset);
+
+}  // namespace guidesweep
