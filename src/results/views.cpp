@@ -30,7 +30,7 @@ std::string dropped_line(const ResultsFile& results) {
   if (counts.empty()) return fmt::format("None of the {} cells was dropped.", total);
   Texts reasons;
   for (std::size_t row = 0; row < counts.size(); ++row) {
-    reasons.push_back(fmt::format("{} {}", dropped.get<std::string>("reason")[row], counts[row]));
+    reasons.push_back(fmt::format("{} ({})", dropped.get<std::string>("reason")[row], counts[row]));
   }
   return fmt::format("Dropped {} of {} cells: {}.", std::reduce(counts.begin(), counts.end()), total,
                      fmt::join(reasons, ", "));

@@ -44,6 +44,8 @@ void describe_data(Paragraph& p) {
     << (p.is("max-controls", "all") ? "" : " (at most {max-controls}, matched on batch)") << ", on "
     << (p.is("genes", "all") ? "all genes" : "up to {genes} genes with the most counts")
     << (p.is("exclude-target-gene", "true") ? ", without the target's own gene. " : ". ");
+  if (!p.is("batch-column", "")) p << "Batches came from the column '{batch-column}'. ";
+  if (!p.is("library-size-column", "")) p << "Library sizes came from the column '{library-size-column}'. ";
   p << (p.is("normalisation", "log")
             ? "Counts were transformed to log(1 + count) and centred. "
             : "Counts were transformed to Pearson residuals within each batch (negative binomial size "
@@ -88,7 +90,7 @@ void describe_training(Paragraph& p) {
                                 : " plus {lambda} × the squared error of the reconstruction. ");
   describe_sparsity(p);
   p << "Cells were scored by {folds}-fold cross-validation"
-    << (p.is("seeds", "1") ? "" : ", repeated {seeds} times") << " (base seed {seed})";
+    << (p.is("seeds", "1") ? "" : " with {seeds} seeds") << " (base seed {seed})";
   if (!p.is("rounds", "1")) {
     p << ", in up to {rounds} rounds, each later one "
       << (p.is("selection", "soft") ? "weighing cells by their probability of having responded"

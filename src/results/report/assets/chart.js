@@ -115,8 +115,8 @@ class Chart {
 const stackHeights = (layers) => layers[0][0].map((_, bin) => sum(layers.map(([heights]) => heights[bin])));
 
 /** Horizontal bars, each {name, value, fill, note, tip, onclick}, with the note after the bar. */
-function barChart(bars, axis, { width, key, rowHeight = 20, noteRoom = 60 }) {
-  const height = bars.length * rowHeight + (key ? 66 : 48);
+function barChart(bars, axis, { width, key = [], rowHeight = 20, noteRoom = 60 }) {
+  const height = bars.length * rowHeight + 48 + legend(key, 50, width).height;
   const chart = new Chart({ width, height, key, right: noteRoom, x: axis, y: bandAxis(bars.map((bar) => bar.name), "", 26) });
   const half = Math.min(0.36, 13 / rowHeight);
   bars.forEach((bar, i) => {

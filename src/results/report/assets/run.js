@@ -17,9 +17,9 @@ function cellFateFigure(width) {
     ...rowsOf(run.kept).map((row) => bar(row.role, row.cells, colour.blue)),
     ...rowsOf(run.dropped).sort((a, b) => b.cells - a.cells).map((row) => bar(row.reason, row.cells, colour.orange)),
   ];
-  const key = [["kept", colour.blue], ["dropped", colour.orange]];
+  const key = droppedCells > 0 ? [["kept", colour.blue], ["dropped", colour.orange]] : [];
   const drawing = barChart(bars, linearAxis(0, 1, "share of the input's cells", percent, 4), { width, key, rowHeight: Math.min(56, 280 / bars.length) });
-  return figure("Where the cells went", drawing, "Each cell of the input is counted once. results.h5 has every dropped cell's reason.");
+  return figure("Where the cells went", drawing, "Each cell of the input is counted once.");
 }
 
 function methodsSection() {

@@ -40,7 +40,7 @@ function latentPlot(cells) {
 
 function genePlot(genes) {
   const chart = new Chart({
-    width: detailWidth, height: 70 + 15 * genes.length, right: 46,
+    width: detailWidth, height: 70 + 18 * genes.length, right: 46,
     x: logAxis(1, largest(genes.map((gene) => gene.mean_rank + gene.std_rank), 10), "rank over the fits (mean ± SD)"),
     y: bandAxis(genes.map((gene) => gene.gene)),
     key: [["up", colour.vermilion], ["down", colour.blue]],

@@ -26,8 +26,8 @@ function guidesOfTargetFigure(comparison) {
   }));
   const drawing = barChart(bars, linearAxis(0, 1, "cells that responded", percent, 2), {
     width: detailWidth,
-    key: hasConditions && unique(guides.map((guide) => guide.comparison)).map((c) => [c.condition, conditionColour(c)]) || undefined,
-    rowHeight: Math.min(34, 300 / bars.length),
+    key: conditionKey().filter(([name]) => guides.some((guide) => guide.comparison.condition === name)),
+    rowHeight: Math.min(48, 300 / bars.length),
   });
   const caption = guides.length < all.length ? "The guides with the most cells in this condition." : "Guides that agree make an off-target effect unlikely.";
   return figure("Guides", drawing, caption, comparison.name);
@@ -39,7 +39,7 @@ function guideOverviewFigure() {
   const guides = targets.map(guidesOf);
   if (guides.every((list) => list.length === 0)) return null;
   const chart = new Chart({
-    width: Math.min(1320, 240 + 60 * targets.length), height: 330, key: conditionKey(),
+    width: Math.min(1320, 300 + 80 * targets.length), height: 330, key: conditionKey(),
     x: bandAxis(targets),
     y: linearAxis(-0.04, 1.04, "cells that responded", percent),
   });

@@ -66,7 +66,8 @@ function heatmapFigure() {
   const geneLabels = geneOrder.map((gene, column) =>
     turnedLabel(left + side * (column + 0.5), bottom + 4, shorten(genes[gene], 18), "end", -90));
   fillElement(drawing, {}, [rowMarks, geneLabels, colourBar(right + 18, 28, limit)]);
+  const greyed = rows.every((row) => row.hit) ? "" : " Grey names are not hits.";
   return figure("Fold changes of the top genes", drawing, hits.length > 0
-    ? "The strongest targets against their controls, clustered by cosine similarity. Grey names are not hits. signatures.h5ad has every comparison and gene."
+    ? `The strongest targets against their controls, clustered by cosine similarity.${greyed} signatures.h5ad has every comparison and gene.`
     : "No comparison is a hit. These genes were picked for their differences, so the pattern may be noise.");
 }

@@ -9,10 +9,11 @@ function strongestHitsFigure(width) {
       : "No comparison could be tested. The table below gives the reasons.");
   }
   const shown = hits.slice(0, 15).sort((a, b) => b.perturbed_fraction - a.perturbed_fraction);
+  const key = conditions.length <= 4 ? conditionKey() : [];
   const bars = shown.map((hit) => {
     const genes = significantGenes(hit).slice(0, 2);
     return {
-      name: hit.name,
+      name: key.length > 0 ? hit.target : hit.name,
       value: hit.perturbed_fraction ?? 0,
       fill: hasConditions ? conditionColour(hit) : colour.vermilion,
       note: shorten(genes.map((gene) => `${gene.gene}${gene.log2fc > 0 ? " ▲" : " ▼"}`).join("\u00a0 "), 24),
@@ -20,11 +21,11 @@ function strongestHitsFigure(width) {
       onclick: showComparison(hit),
     };
   });
-  const axis = linearAxis(0, Math.ceil(5 * largest(bars.map((bar) => bar.value), 0.1)) / 5, "cells that responded", percent, 4);
+  const axis = linearAxis(0, Math.ceil(5 * largest(bars.map((bar) => bar.value), 0.1)) / 5, "cells that responded", percent, 2);
   const noteRoom = 10 + largest(bars.map((bar) => textWidth(bar.note)), 10);
-  const drawing = barChart(bars, axis, { width, noteRoom, rowHeight: Math.min(44, 300 / bars.length) });
+  const drawing = barChart(bars, axis, { width, key, noteRoom, rowHeight: Math.min(44, 285 / bars.length) });
   const which = shown.length < hits.length ? `The ${shown.length} most significant hits` : "The hits";
-  return figure(title, drawing, `${which}, each with its top genes. Click a bar for its figures.`);
+  return figure(title, drawing, `${which}, with their top genes. Click a bar for more.`);
 }
 
 function responseTile() {
@@ -45,7 +46,7 @@ function screenSummary() {
   const unit = run.options.by === "guide" ? "guide" : "target";
   const skipped = comparisons.length - tested.length;
   const scope = [
-    `${plural(tested.length, "comparison")} with control cells`,
+    `${plural(tested.length, "comparison")} of targeted cells with controls`,
     hasConditions && ` in ${plural(conditions.length, "condition")}`,
     skipped > 0 && `; ${count(skipped)} more skipped`,
     data.sweep && `. These figures are for the first of ${data.sweep.setting.length} settings`,

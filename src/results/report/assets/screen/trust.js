@@ -29,10 +29,12 @@ function calibrationTile() {
   const below = (level) => fakes.filter((fake) => fake.p_value < level).length;
   const excess = [0.05, 0.005, 0.0005].find((level) => binomialTail(below(level), fakes.length, level) < 0.004);
   const level = excess ?? 0.05;
-  const verdict = excess ? "That is too many: treat weak hits with caution." : "No sign of inflated p-values.";
-  return tile(`${count(sum(fakes.map((fake) => fake.hit)))} of ${count(fakes.length)} fake targets were hits`,
-    `${count(below(level))} had p < ${level}, and chance gives ${brief(level * fakes.length)}. ${verdict}`,
-    excess ? "warning" : "good");
+  const fakeHits = sum(fakes.map((fake) => fake.hit));
+  const [verdict, tone] = excess ? ["That is too many: treat weak hits with caution.", "warning"]
+    : fakeHits > 0.05 * fakes.length ? ["That may be luck, and so may the weakest hits.", "plain"]
+    : ["No sign of inflated p-values.", "good"];
+  return tile(`${count(fakeHits)} of ${count(fakes.length)} fake targets were hits`,
+    `${count(below(level))} had p < ${level}, and chance gives ${brief(level * fakes.length)}. ${verdict}`, tone);
 }
 
 function qqFigure(width, height) {
