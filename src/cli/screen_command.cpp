@@ -40,9 +40,8 @@ class ScreenAnalysis : public Analysis {
   }
 
   void publish(const Run& run, const sweep::UnitResults& results) override {
-    studies::screen::Findings findings;
-    run.world.together([&] { findings = study_->findings(results); });
-    results::publish(run.world, run.folder, run.description, run.dataset, design_, findings);
+    results::publish(run.world, run.folder, run.description, run.dataset, design_,
+                     study_->findings(run.world, results));
   }
 
  private:

@@ -57,7 +57,7 @@ class ToyScreen : public staging::CellStore, public sweep::UnitResults {
     const ScreenStudy study(view(), std::move(options));
     results_.clear();
     for (std::size_t unit = 0; unit < study.units(); ++unit) results_.push_back(finish(*study.load(unit)));
-    const Findings findings = study.findings(*this);
+    const Findings findings = study.findings(sweep::World(), *this);
     std::vector<ComparisonResult> results;
     for (std::size_t i = 0; i < findings.comparisons.size(); ++i) results.push_back(findings.read(i));
     return results;

@@ -104,7 +104,7 @@ void test_residuals(const ComparisonRequest& request, const VectorXd& library, C
   }
 
   Evidence evidence = weigh_evidence(
-      data.gene_z, sequential_z_score(data.x, data.cohort, data.covariates, request.random.branch("test")));
+      data.gene_z, sequential_z_scores(data.x, data.cohort, data.covariates, request.random.branch("test")));
   data.summary.p_value = evidence.p_value;
   data.gene_q = std::move(evidence.gene_q);
 }

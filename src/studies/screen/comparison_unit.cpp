@@ -9,6 +9,7 @@
 #include "guidesweep/studies/screen/cell_calls.hpp"
 #include "guidesweep/studies/screen/cost.hpp"
 #include "guidesweep/studies/screen/gene_ranking.hpp"
+#include "guidesweep/studies/screen/lesson.hpp"
 #include "guidesweep/studies/screen/response.hpp"
 #include "guidesweep/studies/screen/round_scores.hpp"
 
@@ -157,7 +158,7 @@ class ComparisonUnit : public sweep::Unit {
     };
 
     if (training.selection == Selection::soft) {
-      const Response response = fit_response(scores.standardised, data_.cohort, data_.covariates);
+      const Response response = fit_response(margins(scores.latent), data_.cohort, data_.covariates);
       record({scores.latent, response.score, response.posterior, response.vote});
       return {round.number + 1, round.rows, {response.posterior.begin(), response.posterior.end()}};
     }

@@ -97,22 +97,15 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
   result.genes_kept = std::ranges::lower_bound(encoder.genes, data_.expressed) - encoder.genes.begin();
 
   result.held_out = outer_.held_out;
-  const numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);
+  numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);
   const Eigen::VectorXf margin = margins(latent);
+  result.margin.assign(margin.begin(), margin.end());
+  if (training_.selection == Selection::soft) standardise(latent, encoder);
   result.latent.assign(latent.data(), latent.data() + latent.size());
   result.curve = search.tried;
   if (search.tried.empty() && !std::isnan(result.eta)) {
     result.curve = {measure(result.eta, encoder, outer_.held_out, margin)};
   }
-
-  // Fits differ in offset and scale. The training cells give both, for the held-out ones are too few.
-  const Eigen::ArrayXf seen = margins(ssae::encode(encoder, inputs(), outer_.training));
-  const Eigen::ArrayXf is_control = 1 - data_.cohort.targeted(outer_.training).array().cast<float>();
-  const float control_mean = (is_control * seen).sum() / is_control.sum();
-  const float spread = std::sqrt((is_control * (seen - control_mean).square()).sum() / is_control.sum());
-  const float mean = (seen.sum() + margin.sum()) / static_cast<float>(round_.rows.size());
-  for (const float value : margin)
-    result.standardised.push_back(spread > 1e-6F ? (value - mean) / spread : 0);
 
   if (with_weights) {
     const Eigen::VectorXf control_contrast = -response_contrast(response, round_.rows);
@@ -122,6 +115,18 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
     for (const auto column : encoder.genes) result.weights.push_back(weights[column]);
   }
   return result;
+}
+
+/// The training cells give the offset and the scale, for the held-out ones are too few.
+void FoldFit::standardise(numerics::Matrix& latent, const ssae::Encoder& encoder) const {
+  const numerics::Matrix seen = ssae::encode(encoder, inputs(), outer_.training);
+  const Eigen::ArrayXf margin = margins(seen);
+  const Eigen::ArrayXf is_control = 1 - data_.cohort.targeted(outer_.training).array().cast<float>();
+  const float control_mean = (is_control * margin).sum() / is_control.sum();
+  const float spread = std::sqrt((is_control * (margin - control_mean).square()).sum() / is_control.sum());
+  const Eigen::RowVectorXf sum = seen.colwise().sum() + latent.colwise().sum();
+  latent.rowwise() -= sum / static_cast<float>(round_.rows.size());
+  latent *= spread > 1e-6F ? 1 / spread : 0;
 }
 
 EtaRow FoldFit::measure(float eta, const ssae::Encoder& encoder, const Rows& rows,

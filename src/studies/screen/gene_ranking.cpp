@@ -34,7 +34,26 @@ Matrix deeplift_weights(const ComparisonData& data, std::span<const FitResult> f
   return weights;
 }
 
-/// Fits × genes.
+/// Per gene, the log odds of an effect, up to a constant, judging by the genes of similar expression.
+/// Effects are rarely spread evenly over expression levels, and chance findings are.
+Eigen::RowVectorXf log_prior_odds(std::span<const double> z_by_expression) {
+  constexpr std::size_t genes_per_level = 1000;
+  // The noise in a level's mean of z², and the most that one gene can add to it.
+  constexpr double least_excess = 0.05, largest_square = 25;
+  const std::size_t genes = z_by_expression.size(),
+                    levels = std::max<std::size_t>(1, genes / genes_per_level);
+  Eigen::RowVectorXf odds(genes);
+  for (std::size_t level = 0; level < levels; ++level) {
+    const auto first = static_cast<Eigen::Index>(genes * level / levels);
+    const auto size = static_cast<Eigen::Index>(genes * (level + 1) / levels) - first;
+    const Eigen::Map<const Eigen::ArrayXd> z(&z_by_expression[first], size);
+    const double excess = std::max(z.square().min(largest_square).mean() - 1, least_excess);
+    odds.segment(first, size).setConstant(static_cast<float>(std::log(excess)));
+  }
+  return odds;
+}
+
+/// Fits × genes: the log odds of an association with the response, up to a constant.
 Matrix associations(const ComparisonData& data, std::span<const FitResult> fits,
                     const Eigen::VectorXf& response) {
   const Rows all = data.cohort.all_rows();
@@ -42,7 +61,7 @@ Matrix associations(const ComparisonData& data, std::span<const FitResult> fits,
   for (Eigen::Index i = 0; i < contrasts.rows(); ++i) {
     Rows training;
     std::ranges::set_difference(all, fits[i].held_out, std::back_inserter(training));
-    contrasts.row(i)(training) = response_contrast(response, training).transpose();
+    contrasts.row(i)(training) = response_contrast(response, training).normalized().transpose();
   }
   Matrix products(contrasts.rows(), data.x.cols());
   numerics::multiply(contrasts, data.x, products);
@@ -51,7 +70,7 @@ Matrix associations(const ComparisonData& data, std::span<const FitResult> fits,
   if (programmes.rows() > 0) {
     numerics::multiply(products.rightCols(programmes.rows()), programmes, genes, numerics::Into::add);
   }
-  return genes.cwiseAbs();
+  return (genes.cwiseAbs2() / 2).rowwise() + log_prior_odds(data.gene_z);
 }
 
 }  // namespace

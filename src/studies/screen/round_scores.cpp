@@ -6,25 +6,16 @@
 #include "guidesweep/numerics/statistics.hpp"
 
 namespace guidesweep::studies::screen {
-namespace {
-
-float margin_at(const FitResult& fit, std::size_t i) {
-  return fit.latent[2 * i + 1] - fit.latent[2 * i];
-}
-
-}  // namespace
 
 CellScores average_scores(std::span<const FitResult> fits, std::size_t rows, std::uint32_t seeds) {
   const auto size = static_cast<Eigen::Index>(rows);
-  CellScores scores{numerics::Matrix::Zero(size, 2), Eigen::VectorXf::Zero(size),
-                    Eigen::VectorXf::Zero(size)};
+  CellScores scores{numerics::Matrix::Zero(size, 2), Eigen::VectorXf::Zero(size)};
   const float share = 1 / static_cast<float>(seeds);
   for (const FitResult& fit : fits) {
     for (std::size_t i = 0; i < fit.held_out.size(); ++i) {
       const auto row = fit.held_out[i];
       for (const int axis : {0, 1}) scores.latent(row, axis) += share * fit.latent[2 * i + axis];
-      scores.softmax[row] += share / (1 + std::exp(-margin_at(fit, i)));
-      scores.standardised[row] += share * fit.standardised[i];
+      scores.softmax[row] += share / (1 + std::exp(-fit.margin[i]));
     }
   }
   scores.softmax = scores.softmax.cwiseMin(1);
@@ -40,8 +31,8 @@ void summarise_accuracy(std::span<const FitResult> fits, const ComparisonData& d
     for (std::size_t i = 0; i < fit.held_out.size(); ++i) {
       const auto row = fit.held_out[i];
       const bool targeted = data.cohort.is_targeted(row);
-      observations.push_back({number * batches + data.covariates.stratum[row], margin_at(fit, i), targeted});
-      ++confusion(targeted ? 1 : 0, margin_at(fit, i) > 0 ? 1 : 0);
+      observations.push_back({number * batches + data.covariates.stratum[row], fit.margin[i], targeted});
+      ++confusion(targeted ? 1 : 0, fit.margin[i] > 0 ? 1 : 0);
     }
   }
   summary.auc = static_cast<float>(numerics::stratified_auc(std::move(observations)));

@@ -17,6 +17,28 @@ std::size_t at_most(std::size_t count, std::size_t limit) {
   return limit == 0 ? count : std::min(count, limit);
 }
 
+std::vector<ComparisonResult> read_unit(const sweep::UnitResults& results, std::size_t unit) {
+  return from_bytes<std::vector<ComparisonResult>>(results.read(unit));
+}
+
+/// Per unit and setting. Each rank reads only its share of the results.
+std::vector<std::vector<Summary>> gather_summaries(const sweep::World& world,
+                                                   const sweep::UnitResults& results, std::size_t units) {
+  std::vector<std::vector<Summary>> own, all(units);
+  world.together([&] {
+    for (std::size_t unit = world.rank(); unit < units; unit += world.size()) {
+      std::ranges::transform(read_unit(results, unit), std::back_inserter(own.emplace_back()),
+                             &ComparisonResult::summary);
+    }
+  });
+  const std::vector<Bytes> shares = world.all_gather(to_bytes(own));
+  for (std::size_t rank = 0; rank < shares.size(); ++rank) {
+    auto share = from_bytes<std::vector<std::vector<Summary>>>(shares[rank]);
+    for (std::size_t i = 0; i < share.size(); ++i) all[rank + i * shares.size()] = std::move(share[i]);
+  }
+  return all;
+}
+
 }  // namespace
 
 ScreenStudy::ScreenStudy(Screen screen, Options options)
@@ -88,15 +110,13 @@ std::unique_ptr<sweep::Unit> ScreenStudy::load(std::size_t unit) const {
   return make_comparison_unit(screen_, options_, family.settings, group.calibration, std::move(data), random);
 }
 
-Findings ScreenStudy::findings(const sweep::UnitResults& results) const {
+Findings ScreenStudy::findings(const sweep::World& world, const sweep::UnitResults& results) const {
   struct Place {
     std::size_t unit = 0;
     std::size_t position = 0;
     bool calls_need_hit = false;
   };
-  const auto read_unit = [&results](std::size_t unit) {
-    return from_bytes<std::vector<ComparisonResult>>(results.read(unit));
-  };
+  const auto summaries = gather_summaries(world, results, units());
 
   // By setting, then by group.
   Findings findings;
@@ -108,13 +128,13 @@ Findings ScreenStudy::findings(const sweep::UnitResults& results) const {
   for (const Setting& setting : options_.settings) findings.settings.push_back(setting.varied);
   for (std::size_t unit = 0; unit < units(); ++unit) {
     const Group& group = group_of(unit);
-    const auto unit_results = read_unit(unit);
-    for (std::size_t position = 0; position < unit_results.size(); ++position) {
+
+    for (std::size_t position = 0; position < summaries[unit].size(); ++position) {
       const auto setting = family_of(unit).settings[position];
       const std::size_t i = setting * groups + unit % groups;
       findings.comparisons[i] = {group.name, screen_.design.condition.levels[group.condition], setting,
                                  group.calibration};
-      findings.summaries[i] = unit_results[position].summary;
+      findings.summaries[i] = summaries[unit][position];
       // The published protocol calls cells whatever the evidence.
       places[i] = {unit, position, options_.settings[setting].training.selection == Selection::soft};
     }
@@ -127,8 +147,8 @@ Findings ScreenStudy::findings(const sweep::UnitResults& results) const {
         places[i].calls_need_hit && findings.summaries[i].status == "ok" && !findings.verdicts[i].hit;
     if (withdrawn[i]) findings.summaries[i].perturbed_fraction = 0;
   }
-  findings.read = [=](std::size_t i) {
-    ComparisonResult result = std::move(read_unit(places[i].unit)[places[i].position]);
+  findings.read = [&results, places, withdrawn](std::size_t i) {
+    ComparisonResult result = std::move(read_unit(results, places[i].unit)[places[i].position]);
     if (withdrawn[i]) withdraw_calls(result);
     return result;
   };

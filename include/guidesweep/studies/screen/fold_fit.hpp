@@ -44,15 +44,18 @@ struct FitResult {
   std::vector<EtaRow> curve;
 
   Rows held_out;
-  std::vector<float> latent;        ///< Two values for each held-out row.
-  std::vector<float> standardised;  ///< Per held-out row: its margin, in the controls' standard deviations.
+  std::vector<float> margin;  ///< Per held-out row: the log odds of being targeted.
+
+  /// Two values for each held-out row. Under soft selection they are centred, and their difference counts in
+  /// the controls' standard deviations, which makes fits comparable.
+  std::vector<float> latent;
 
   Genes columns;               ///< The inputs that DeepLIFT gives any weight.
   std::vector<float> weights;  ///< Per entry of `columns`.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(eta, genes_kept, curve, held_out, latent, standardised, columns, weights);
+    archive(eta, genes_kept, curve, held_out, margin, latent, columns, weights);
   }
 };
 
@@ -77,6 +80,7 @@ class FoldFit {
   numerics::ConstMatrixView inputs() const { return recentred_.size() > 0 ? recentred_ : data_.x; }
   EtaRow measure(float eta, const ssae::Encoder& encoder, const Rows& rows,
                  const Eigen::VectorXf& margin) const;
+  void standardise(numerics::Matrix& latent, const ssae::Encoder& encoder) const;
   double correlation(const Rows& rows, const Eigen::VectorXf& margin) const;
 
   const ComparisonData& data_;

@@ -13,7 +13,6 @@ namespace guidesweep::studies::screen {
 struct CellScores {
   numerics::Matrix latent;
   Eigen::VectorXf softmax;  ///< The probability of the targeted class.
-  Eigen::VectorXf standardised;
 };
 
 CellScores average_scores(std::span<const FitResult> fits, std::size_t rows, std::uint32_t seeds);

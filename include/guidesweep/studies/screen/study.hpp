@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "guidesweep/studies/screen/roster.hpp"
 #include "guidesweep/studies/screen/screen.hpp"
 #include "guidesweep/sweep/study.hpp"
+#include "guidesweep/sweep/world.hpp"
 
 namespace guidesweep::studies::screen {
 
@@ -24,8 +24,8 @@ class ScreenStudy : public sweep::Study {
   sweep::UnitPlan plan(std::size_t unit) const override;
   std::unique_ptr<sweep::Unit> load(std::size_t unit) const override;
 
-  /// The screen-wide verdicts. The findings refer to this study and to `results`.
-  Findings findings(const sweep::UnitResults& results) const;
+  /// The screen-wide verdicts. Collective. The findings refer to this study and to `results`.
+  Findings findings(const sweep::World& world, const sweep::UnitResults& results) const;
 
  private:
   /// Settings with the same Preparation.
