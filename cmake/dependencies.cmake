@@ -7,7 +7,7 @@ if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "Found a serial HDF5 in ${HDF5_INCLUDE_DIRS}. Set HDF5_ROOT to one built with MPI.")
 endif()
 
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)

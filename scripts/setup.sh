@@ -53,7 +53,7 @@ conda_activate() {
   set +eu
   for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do
     # shellcheck source=/dev/null
-    source "$script" >/dev/null
+    source "$script" &>/dev/null
   done
   set -eu
 }
