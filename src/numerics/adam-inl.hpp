@@ -12,9 +12,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace guidesweep::numerics::HWY_NAMESPACE {
 
-/// Updates `count` ≤ lanes weights and their moments. A weight whose second moment is infinite never moves.
-HWY_INLINE void adam_update(const AdamStep& step, Vector gradient, float* weights, float* first,
-                            float* second, std::size_t count = lanes) {
+/// Updates `count` ≤ lanes moments, and returns the moved weights. A weight whose second moment is infinite
+/// never moves.
+HWY_INLINE Vector adam_update(const AdamStep& step, Vector gradient, Vector weights, float* first,
+                              float* second, std::size_t count = lanes) {
   const Vector m = hn::MulAdd(hn::Set(floats, AdamStep::first_decay), load_first(first, count), gradient);
   const Vector v = hn::MulAdd(hn::Set(floats, AdamStep::second_decay), load_first(second, count),
                               hn::Mul(gradient, gradient));
@@ -25,9 +26,9 @@ HWY_INLINE void adam_update(const AdamStep& step, Vector gradient, float* weight
 #else
   const Vector length = hn::Div(hn::Set(floats, 1), hn::Sqrt(square));
 #endif
-  store_first(hn::NegMulAdd(m, length, load_first(weights, count)), weights, count);
   store_first(m, first, count);
   store_first(v, second, count);
+  return hn::NegMulAdd(m, length, weights);
 }
 
 }  // namespace guidesweep::numerics::HWY_NAMESPACE

@@ -17,7 +17,10 @@ namespace guidesweep::numerics::HWY_NAMESPACE {
 void adam_array(AdamStep step, std::span<const float> gradient, float* weights, float* first, float* second) {
   for (std::size_t i = 0; i < gradient.size(); i += lanes) {
     const std::size_t count = std::min(lanes, gradient.size() - i);
-    adam_update(step, load_first(&gradient[i], count), weights + i, first + i, second + i, count);
+    const Vector before = load_first(weights + i, count);
+    const Vector after =
+        adam_update(step, load_first(&gradient[i], count), before, first + i, second + i, count);
+    store_first(after, weights + i, count);
   }
 }
 

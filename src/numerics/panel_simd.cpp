@@ -16,10 +16,10 @@ HWY_FLATTEN void outer_panel(const Panel& panel) {
   const Panel p = panel;  // A copy cannot alias the stores.
   outer_products(
       p.rows, p.columns, p.depth, [&](size_t row, size_t k) { return *p.a.at(row, k); },
-      [&](size_t k, size_t column, size_t count)
-          HWY_ATTR { return load_first(p.b.at(k, 0) + column, count); },
+      [&](size_t k) { return p.b.at(k, 0); },
       [&](size_t row, size_t column, size_t count, Vector sums) HWY_ATTR {
         float* out = p.out.at(row, 0) + column;
+        prefetch(out, 8 * line_floats);
         const Vector held = p.keep ? load_first(out, count) : hn::Zero(floats);
         store_first(hn::MulAdd(hn::Set(floats, p.sign), sums, held), out, count);
       });
@@ -28,10 +28,8 @@ HWY_FLATTEN void outer_panel(const Panel& panel) {
 HWY_FLATTEN void dot_panel(const Panel& panel) {
   const Panel p = panel;
   dot_products(
-      p.rows, p.columns, p.depth,
-      [&](size_t row, size_t k, size_t count) HWY_ATTR { return load_first(p.a.at(row, 0) + k, count); },
-      [&](size_t column, size_t k, size_t count)
-          HWY_ATTR { return load_first(p.b.at(0, column) + k, count); },
+      p.rows, p.columns, p.depth, [&](size_t row) { return p.a.at(row, 0); },
+      [&](size_t column) { return p.b.at(0, column); },
       [&]<size_t Count>(size_t row, size_t column, const Vector(&vectors)[Count]) HWY_ATTR {
         float sums[Count];
         sum_lanes(vectors, sums);

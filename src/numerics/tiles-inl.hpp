@@ -26,9 +26,16 @@ HWY_INLINE void outer_tile(std::size_t row, std::size_t column, std::size_t coun
   GUIDESWEEP_UNROLLED for (auto& line : sums) {
     GUIDESWEEP_UNROLLED for (Vector& sum : line) sum = hn::Zero(floats);
   }
+  // The tiles of a strip share the fetching of the next strip.
+  const std::size_t ahead =
+      4 * line_floats + (Vectors * lanes >= 4 * line_floats ? row / Rows % 2 * 2 * line_floats : 0);
   for (std::size_t k = 0; k < depth; ++k) {
+    const float* from = b(k) + column;
     Vector right[Vectors];
-    GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) right[v] = b(k, column + v * lanes, count);
+    GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) right[v] =
+        load_first(from + v * lanes, count);
+    if constexpr (Vectors * lanes >= line_floats) prefetch(from, ahead);
+    if constexpr (Vectors * lanes >= 4 * line_floats) prefetch(from, ahead + line_floats);
     GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
       const Vector left = hn::Set(floats, a(row + r, k));
       GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) {
@@ -51,9 +58,8 @@ HWY_INLINE void outer_strip(std::size_t rows, std::size_t column, std::size_t co
   for (; row < rows; ++row) outer_tile<1, Vectors>(row, column, count, depth, operands...);
 }
 
-/// Σ over k < depth of a(row, k) × b(k, column), with vectors along the columns.
-/// a(row, k) gives a float; b(k, column, count) gives `count` ≤ lanes columns as a Vector;
-/// finish(row, column, count, Vector) takes their sums.
+/// Σ over k < depth of a(row, k) × b(k)[column], with vectors along the columns. a gives a float and b a
+/// pointer. finish(row, column, count, Vector) takes the sums of `count` ≤ lanes columns.
 template <class A, class B, class Finish>
 HWY_INLINE void outer_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a,
                                const B& b, const Finish& finish) {
@@ -66,51 +72,55 @@ HWY_INLINE void outer_products(std::size_t rows, std::size_t columns, std::size_
   }
 }
 
-template <std::size_t Rows, std::size_t Columns, class A, class B>
-HWY_INLINE void dot_step(std::size_t row, std::size_t column, std::size_t k, std::size_t count, const A& a,
-                         const B& b, Vector (&sums)[Rows][Columns]) {
-  Vector left[Rows];
-  GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) left[r] = a(row + r, k, count);
-  GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
-    const Vector right = b(column + c, k, count);
-    GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
-      sums[r][c] = hn::MulAdd(left[r], right, sums[r][c]);
-    }
-  }
-}
-
 template <std::size_t Rows, std::size_t Columns, class A, class B, class Finish>
-HWY_INLINE void dot_tile(std::size_t row, std::size_t column, std::size_t depth, const A& a, const B& b,
-                         const Finish& finish) {
+HWY_INLINE void dot_tile(std::size_t row, std::size_t column, std::size_t columns, std::size_t depth,
+                         const A& a, const B& b, const Finish& finish) {
   Vector sums[Rows][Columns];
   GUIDESWEEP_UNROLLED for (auto& line : sums) {
     GUIDESWEEP_UNROLLED for (Vector& sum : line) sum = hn::Zero(floats);
   }
+  const auto step = [&](std::size_t k, std::size_t count) HWY_ATTR {
+    Vector left[Rows];
+    GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) left[r] = load_first(a(row + r) + k, count);
+    GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
+      const Vector right = load_first(b(column + c) + k, count);
+      GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) sums[r][c] =
+          hn::MulAdd(left[r], right, sums[r][c]);
+    }
+  };
+  // The tiles of a strip share the fetching of the next strip.
+  const auto upcoming = [&](std::size_t turn) {
+    return b(std::min(column + Columns + turn % Columns, columns - 1));
+  };
+  const float* const ahead[] = {upcoming(row / 2), upcoming(row / 2 + 1)};
   std::size_t k = 0;
-  for (; k + lanes <= depth; k += lanes) dot_step(row, column, k, lanes, a, b, sums);
-  if (k < depth) dot_step(row, column, k, depth - k, a, b, sums);
+  for (; k + lanes <= depth; k += lanes) {
+    if constexpr (lanes > 1) prefetch<Cache::l2>(ahead[0], k);
+    if constexpr (lanes > 1 && Rows == 4) prefetch<Cache::l2>(ahead[1], k);
+    step(k, lanes);
+  }
+  if (k < depth) step(k, depth - k);
   GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) finish(row + r, column, sums[r]);
 }
 
 template <std::size_t Columns, class... Operands>
-HWY_INLINE void dot_strip(std::size_t rows, std::size_t column, std::size_t depth,
-                          const Operands&... operands) {
+HWY_INLINE void dot_strip(std::size_t rows, std::size_t column, const Operands&... operands) {
   std::size_t row = 0;
   for (; row + tile_vectors <= rows; row += tile_vectors) {
-    dot_tile<tile_vectors, Columns>(row, column, depth, operands...);
+    dot_tile<tile_vectors, Columns>(row, column, operands...);
   }
-  for (; row < rows; ++row) dot_tile<1, Columns>(row, column, depth, operands...);
+  for (; row < rows; ++row) dot_tile<1, Columns>(row, column, operands...);
 }
 
-/// Σ over k < depth of a(row, k) × b(column, k), with vectors along k. Each operand is called as
-/// (index, k, count) and gives `count` ≤ lanes values, then zeros. finish(row, column, sums) takes an array
-/// of Vectors for consecutive columns, to be given to sum_lanes().
+/// Σ over k < depth of a(row)[k] × b(column)[k], with vectors along k. Both give pointers; b's values are
+/// read once, and a's many times. finish(row, column, sums) takes an array of Vectors for consecutive
+/// columns, to be given to sum_lanes().
 template <class A, class B, class Finish>
 HWY_INLINE void dot_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a, const B& b,
                              const Finish& finish) {
   std::size_t column = 0;
-  for (; column + 4 <= columns; column += 4) dot_strip<4>(rows, column, depth, a, b, finish);
-  for (; column < columns; ++column) dot_strip<1>(rows, column, depth, a, b, finish);
+  for (; column + 4 <= columns; column += 4) dot_strip<4>(rows, column, columns, depth, a, b, finish);
+  for (; column < columns; ++column) dot_strip<1>(rows, column, columns, depth, a, b, finish);
 }
 
 }  // namespace guidesweep::numerics::HWY_NAMESPACE

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
 namespace guidesweep::numerics::HWY_NAMESPACE {
@@ -43,6 +44,19 @@ HWY_INLINE void store_first(Vector values, float* to, std::size_t count) {
   hn::StoreU(values, floats, padded);
   for (std::size_t i = 0; i < lanes && i < count; ++i) to[i] = padded[i];
 #endif
+}
+
+inline constexpr std::size_t line_floats = 16;
+
+/// Where prefetch() puts a cache line. `passing` is L1, without displacing anything from L3 afterwards.
+enum class Cache { passing = 0, l2 = 2, l1 = 3 };
+
+/// Starts to fetch the float at near[distance], which need not exist.
+template <Cache Level = Cache::l1>
+HWY_INLINE void prefetch(const float* near, std::size_t distance) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(near) + distance * sizeof(float);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Level));
 }
 
 HWY_INLINE float sum_lanes(Vector values) {

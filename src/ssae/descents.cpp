@@ -26,8 +26,8 @@ std::vector<Example> examples_of(const TrainingSet& training) {
   return examples;
 }
 
-void divide_by_median_gene(FirstLayer& layer, Projection projection) {
-  std::vector<float> norms = projection == Projection::l21 ? gene_norms(layer, Projection::l11) : layer.norms;
+void divide_by_median_gene(FirstLayer& layer) {
+  std::vector<float> norms = layer.norms;
   if (norms.empty()) return;
   const auto median = norms.begin() + std::ssize(norms) / 2;
   std::ranges::nth_element(norms, median);
@@ -70,9 +70,9 @@ FirstLayer first_descent(const TrainingSet& training, const Options& options, nu
 
   FirstLayer layer{options.hidden, std::vector<float>(genes.size() * options.hidden), {}};
   network.first_layer().copy_weights(layer.weights.data());
-  layer.norms = gene_norms(layer, options.projection);
+  layer.norms = gene_norms(layer);
   if (!std::isfinite(as_vector(layer.norms).sum() + network.core().sum())) throw Diverged();
-  if (options.relative_eta) divide_by_median_gene(layer, options.projection);
+  if (options.relative_eta) divide_by_median_gene(layer);
   return layer;
 }
 

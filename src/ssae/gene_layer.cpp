@@ -8,11 +8,6 @@
 namespace guidesweep::ssae {
 namespace {
 
-/// Two small batches of a block stay in L1. A large batch cannot, and is better read in long runs.
-std::size_t block_width(std::size_t batch) {
-  return batch <= small_batch ? 256 : 1024;
-}
-
 UnitValues<const float> to_read(const numerics::Matrix& matrix) {
   return {matrix.data(), static_cast<std::size_t>(matrix.cols())};
 }
@@ -23,9 +18,11 @@ GeneLayer::GeneLayer(std::span<const std::uint32_t> genes, Shape shape, float bo
     : shape_(shape),
       genes_(genes.size()),
       state_(allocate_floats(padded(genes_) * shape.units * (shape.moments ? 3 : 1))),
-      errors_(allocate_floats(shape.role == Role::decoder ? padded(genes_) * shape.batch : 0)) {
+      active_(small_batches() ? shape.units : 0) {
+  if (shape.role == Role::decoder && !small_batches())
+    errors_ = allocate_floats(padded(genes_) * shape.batch);
   float* unused = state_.get();
-  const std::size_t width = block_width(shape.batch);
+  const std::size_t width = small_batches() ? small_batch_genes : large_batch_genes;
   for (std::size_t first = 0; first < genes_; first += width) {
     const std::size_t count = std::min(width, genes_ - first);
     const auto take = [&] { return std::exchange(unused, unused + shape.units * padded(count)); };
@@ -70,31 +67,38 @@ void GeneLayer::copy_weights(float* out) const {
   }
 }
 
-template <class Step>
-void GeneLayer::sum_blocks(std::size_t cells, numerics::Matrix& total, const Step& step) {
-  if (blocks_.empty()) total.setZero();
+void GeneLayer::run(Step step, void (*kernel)(const Step&, const Turn&), numerics::Matrix& total) {
+  for (std::size_t unit = 0; unit < active_.size(); ++unit) {
+    unsigned bits = 0;
+    for (std::size_t cell = 0; cell < step.cells.size(); ++cell)
+      bits |= unsigned{step.factors(unit, cell) != 0} << cell;
+    active_[unit] = static_cast<std::uint8_t>(bits);
+  }
+  step.active = active_.data();
+
   backwards_ = !backwards_;  // A pass starts on the blocks that the last one left in cache.
-  numerics::parallel_blocks(blocks_.size(), 2 * cells * shape_.units * genes_, [&](std::size_t turn) {
-    const std::size_t block = backwards_ ? blocks_.size() - 1 - turn : turn;
-    step(blocks_[block], UnitValues<float>{(block == 0 ? total : shares_[block - 1]).data(), shape_.batch});
+  const auto block_at = [&](std::size_t turn) { return backwards_ ? blocks_.size() - 1 - turn : turn; };
+  numerics::parallel_blocks(blocks_.size(), 2 * shape_.batch * shape_.units * genes_, [&](std::size_t turn) {
+    const std::size_t block = block_at(turn);
+    kernel(step, {.block = blocks_[block],
+                  .following = &blocks_[block_at(std::min(turn + 1, blocks_.size() - 1))],
+                  .sums = {(block == 0 ? total : shares_[block - 1]).data(), shape_.batch},
+                  .errors = errors_ ? errors_.get() + blocks_[block].first_gene * shape_.batch : nullptr});
   });
-  for (const numerics::Matrix& share : shares_)
-    total += Eigen::Map<const numerics::Matrix>(share.data(), total.rows(), total.cols());
+  if (blocks_.empty()) total.setZero();
+  for (const numerics::Matrix& share : shares_) total += share;
 }
 
 void GeneLayer::encode(Cells cells, const numerics::Matrix& slopes, const Update& update, Cells next,
                        numerics::Matrix& sums) {
-  sum_blocks(std::max(cells.size(), next.size()), sums, [&](const GeneBlock& block, UnitValues<float> share) {
-    encoder_step(block, cells, to_read(slopes), update, next, share);
-  });
+  run({.cells = cells, .factors = to_read(slopes), .update = update, .next = next},
+      small_batches() ? encode_small_batch : encode_large_batch, sums);
 }
 
 void GeneLayer::decode(Cells cells, const numerics::Matrix& activations, LossSlope loss, const Update& update,
                        numerics::Matrix& slopes) {
-  sum_blocks(cells.size(), slopes, [&](const GeneBlock& block, UnitValues<float> share) {
-    float* errors = errors_.get() + block.first_gene * shape_.batch;
-    decoder_step(block, cells, to_read(activations), loss, update, errors, share);
-  });
+  run({.cells = cells, .factors = to_read(activations), .update = update, .loss = loss},
+      small_batches() ? decode_small_batch : decode_large_batch, slopes);
 }
 
 }  // namespace guidesweep::ssae

@@ -19,7 +19,7 @@ class GeneLayer {
   struct Shape {
     Role role;
     std::size_t units;
-    std::size_t batch;  ///< The most cells in a step.
+    std::size_t batch;  ///< The most cells in a step, and at least small_batch.
     bool moments;       ///< Needed for Adam, and to freeze weights.
   };
 
@@ -38,20 +38,21 @@ class GeneLayer {
               numerics::Matrix& sums);
 
   /// As a decoder whose last unit is the bias: learns to rebuild `cells` from `activations`, and gives the
-  /// loss's `slopes` by the other units' activations.
+  /// loss's `slopes` by the activations that are not zero.
   void decode(Cells cells, const numerics::Matrix& activations, LossSlope loss, const Update& update,
               numerics::Matrix& slopes);
 
  private:
-  template <class Step>
-  void sum_blocks(std::size_t cells, numerics::Matrix& total, const Step& step);
+  void run(Step step, void (*kernel)(const Step&, const Turn&), numerics::Matrix& total);
+  bool small_batches() const { return shape_.batch <= small_batch; }
 
   Shape shape_;
   std::size_t genes_;
   AlignedFloats state_;
-  AlignedFloats errors_;  ///< The decoder's scratch, batch × genes.
+  AlignedFloats errors_;  ///< A decoder's scratch for large batches, batch × genes.
   std::vector<GeneBlock> blocks_;
   std::vector<numerics::Matrix> shares_;  ///< Per block after the first, its share of a sum over genes.
+  std::vector<std::uint8_t> active_;
   bool backwards_ = false;
 };
 

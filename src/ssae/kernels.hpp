@@ -18,8 +18,12 @@ constexpr std::size_t padded(std::size_t genes) {
   return (genes + row_alignment - 1) / row_alignment * row_alignment;
 }
 
-/// Up to this many cells, the batches of one block stay in L1 while its weights stream past.
-inline constexpr std::size_t small_batch = 16;
+/// With at most this many cells and genes, two batches of a block stay in L1 while its weights stream past.
+inline constexpr std::size_t small_batch = 8;
+inline constexpr std::size_t small_batch_genes = 256;
+
+/// A larger batch does not, and is better read in long runs.
+inline constexpr std::size_t large_batch_genes = 1024;
 
 /// A layer's weights for consecutive genes. Each array is units × stride.
 struct GeneBlock {
@@ -62,15 +66,38 @@ struct LossSlope {
 void draw_block(const GeneBlock& block, const std::uint32_t* unit_keys, const std::uint32_t* gene_numbers,
                 float bound);
 
-/// Updates the encoder's weights by the gradient slopes · cells, then writes weights · nextᵀ to `sums` while
-/// they are still in cache. Either batch may be empty.
-void encoder_step(const GeneBlock& block, Cells cells, UnitValues<const float> slopes, const Update& update,
-                  Cells next, UnitValues<float> sums);
+/// One step of a layer, as all its blocks see it.
+struct Step {
+  Cells cells;  ///< The batch to learn from. The encoder's first step has none.
 
-/// Rebuilds the block's genes from `activations`, writes the loss's gradient by the activations to `slopes`,
-/// and updates the weights. The last unit is the bias, and gets no slope. `errors` is cells × stride of
-/// scratch.
-void decoder_step(const GeneBlock& block, Cells cells, UnitValues<const float> activations, LossSlope loss,
-                  const Update& update, float* errors, UnitValues<float> slopes);
+  /// The gradient is factors · the cells' values (encoder) or errors (decoder). So these are the slopes by
+  /// the encoder's sums, or the decoder's activations, whose last unit is the bias.
+  UnitValues<const float> factors;
+
+  /// For a small batch: per unit, a bit for each cell whose factor is not zero.
+  const std::uint8_t* active = nullptr;
+
+  Update update;
+  Cells next{};      ///< The encoder's next batch. Its last step has none.
+  LossSlope loss{};  ///< The decoder's.
+};
+
+/// A thread's turn at a block.
+struct Turn {
+  GeneBlock block;
+  const GeneBlock* following;  ///< The block to prefetch.
+  UnitValues<float>
+      sums;  ///< Takes the block's share of a sum over genes. It has room for small_batch cells at least.
+  float* errors;  ///< For the decoder of a large batch: cells × block.stride of scratch.
+};
+
+/// The encoder's step: updates the weights, then sums weights · nextᵀ.
+void encode_small_batch(const Step& step, const Turn& turn);
+void encode_large_batch(const Step& step, const Turn& turn);
+
+/// The decoder's step: rebuilds the genes, sums the loss's slopes by the activations, and updates the
+/// weights.
+void decode_small_batch(const Step& step, const Turn& turn);
+void decode_large_batch(const Step& step, const Turn& turn);
 
 }  // namespace guidesweep::ssae

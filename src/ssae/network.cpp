@@ -52,25 +52,26 @@ Network::Network(const Shape& shape, const Descent& descent, const Options& opti
                  const numerics::Random& random)
     : descent_(descent),
       loss_(loss_slope(options)),
+      columns_(std::max(shape.batch, small_batch)),
       first_(shape.inputs,
-             {GeneLayer::Role::encoder, options.hidden, shape.batch,
+             {GeneLayer::Role::encoder, options.hidden, columns_,
               shape.masked || descent.optimiser == Optimiser::adam},
              options.first_layer_scale * initial_bound(shape.genes), random.branch("first layer")),
       core_(initial_core(shape.genes, options, random.branch("core"))),
       core_gradient_(Matrix::Zero(core_.rows(), core_.cols())),
       core_adam_(core_.size()),
-      hidden_(Matrix::Zero(options.hidden, shape.batch)),
+      hidden_(Matrix::Zero(options.hidden, columns_)),
       hidden_slopes_(hidden_),
-      latent_(2, shape.batch),
-      latent_slopes_(2, shape.batch) {
+      latent_(2, columns_),
+      latent_slopes_(2, columns_) {
   std::vector<std::uint32_t> outputs(decoded_genes(shape.genes, options));
   if (outputs.empty()) return;
   std::iota(outputs.begin(), outputs.end(), 0);
-  const GeneLayer::Shape last{GeneLayer::Role::decoder, options.hidden + 1U, shape.batch,
+  const GeneLayer::Shape last{GeneLayer::Role::decoder, options.hidden + 1U, columns_,
                               descent.optimiser == Optimiser::adam};
   last_.emplace(outputs, last, initial_bound(options.hidden), random.branch("last layer"));
-  decoded_ = Matrix::Ones(options.hidden + 1, shape.batch);
-  decoded_slopes_ = hidden_slopes_;
+  decoded_ = Matrix::Ones(options.hidden + 1, columns_);
+  decoded_slopes_ = Matrix::Zero(decoded_.rows(), decoded_.cols());
 }
 
 void Network::train(Batches& batches) {
@@ -110,7 +111,7 @@ void Network::classify(const Batch& batch) {
 void Network::reconstruct(const Batch& batch, const Update& update) {
   const auto cells = static_cast<Eigen::Index>(batch.size());
   const auto from_latent = core_.middleRows(core::from_latent, 2);
-  const auto slopes = decoded_slopes_.leftCols(cells);
+  const auto slopes = decoded_slopes_.topLeftCorner(core_.cols(), cells);
   numerics::multiply_at_b(from_latent, latent_.leftCols(cells), decoded_.topLeftCorner(core_.cols(), cells));
   activate(values_of(decoded_), &core_(core::decoder_bias, 0), core_.cols(), cells);
 

@@ -51,6 +51,7 @@ class Network {
 
   Descent descent_;
   LossSlope loss_;
+  std::size_t columns_;  ///< Room for a batch, as GeneLayer wants it.
   std::uint64_t steps_ = 0;
 
   GeneLayer first_;

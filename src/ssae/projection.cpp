@@ -8,12 +8,23 @@
 namespace guidesweep::ssae {
 namespace {
 
+template <class Term>
+std::vector<float> sum_per_gene(const FirstLayer& layer, const Term& term) {
+  const Eigen::Index genes = std::ssize(layer.weights) / layer.hidden;
+  std::vector<float> sums(genes);
+  for (Eigen::Index unit = 0; unit < layer.hidden; ++unit) {
+    Eigen::ArrayXf::Map(sums.data(), genes) +=
+        term(Eigen::ArrayXf::Map(layer.weights.data() + unit * genes, genes));
+  }
+  return sums;
+}
+
 /// The genes whose norm is above `least`, as yet unshrunk.
-SparseLayer genes_above(const FirstLayer& layer, double least) {
+SparseLayer genes_above(const FirstLayer& layer, std::span<const float> norms, double least) {
   SparseLayer sparse;
-  const std::size_t genes = layer.norms.size();
+  const std::size_t genes = norms.size();
   for (std::uint32_t gene = 0; gene < genes; ++gene) {
-    if (layer.norms[gene] > least) sparse.genes.push_back(gene);
+    if (norms[gene] > least) sparse.genes.push_back(gene);
   }
   sparse.magnitudes.resize(sparse.genes.size() * layer.hidden);
   float* out = sparse.magnitudes.data();
@@ -26,10 +37,10 @@ SparseLayer genes_above(const FirstLayer& layer, double least) {
 
 /// Calls change(the gene's magnitudes, its norm before the projection) for each gene.
 template <class Change>
-void for_each_gene(SparseLayer& sparse, const FirstLayer& layer, const Change& change) {
+void for_each_gene(SparseLayer& sparse, std::span<const float> norms, const Change& change) {
   for (std::size_t i = 0; i < sparse.genes.size(); ++i) {
-    change(std::span(sparse.magnitudes).subspan(i * layer.hidden, layer.hidden),
-           layer.norms[sparse.genes[i]]);
+    const std::size_t hidden = sparse.magnitudes.size() / sparse.genes.size();
+    change(std::span(sparse.magnitudes).subspan(i * hidden, hidden), norms[sparse.genes[i]]);
   }
 }
 
@@ -40,18 +51,20 @@ void shrink(std::span<float> magnitudes, double threshold) {
 SparseLayer project_l11(const FirstLayer& layer, double eta) {
   L1Ball ball;
   const double cut = ball.threshold(layer.norms, eta);
-  SparseLayer sparse = genes_above(layer, cut);
+  SparseLayer sparse = genes_above(layer, layer.norms, cut);
   if (cut == 0) return sparse;
-  for_each_gene(sparse, layer,
+  for_each_gene(sparse, layer.norms,
                 [&](std::span<float> gene, double norm) { shrink(gene, ball.threshold(gene, norm - cut)); });
   return sparse;
 }
 
 SparseLayer project_l21(const FirstLayer& layer, double eta) {
-  const double cut = L1Ball().threshold(layer.norms, eta);
-  SparseLayer sparse = genes_above(layer, cut);
-  for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
-    for (float& magnitude : gene) magnitude *= static_cast<float>(1 - cut / norm);
+  std::vector<float> lengths = sum_per_gene(layer, [](const auto& weights) { return weights.square(); });
+  for (float& length : lengths) length = std::sqrt(length);
+  const double cut = L1Ball().threshold(lengths, eta);
+  SparseLayer sparse = genes_above(layer, lengths, cut);
+  for_each_gene(sparse, lengths, [&](std::span<float> gene, double length) {
+    for (float& magnitude : gene) magnitude *= static_cast<float>(1 - cut / length);
   });
   return sparse;
 }
@@ -59,8 +72,8 @@ SparseLayer project_l21(const FirstLayer& layer, double eta) {
 SparseLayer project_l1(const FirstLayer& layer, double eta) {
   // No weight under the threshold of a few genes survives, which rules out most others by their norm alone.
   L1Ball ball;
-  const SparseLayer largest = genes_above(layer, ball.threshold(layer.norms, eta));
-  SparseLayer sparse = genes_above(layer, ball.threshold(largest.magnitudes, eta));
+  const SparseLayer largest = genes_above(layer, layer.norms, ball.threshold(layer.norms, eta));
+  SparseLayer sparse = genes_above(layer, layer.norms, ball.threshold(largest.magnitudes, eta));
   shrink(sparse.magnitudes, ball.threshold(sparse.magnitudes, eta));
   return sparse;
 }
@@ -70,18 +83,18 @@ SparseLayer project_l1(const FirstLayer& layer, double eta) {
 SparseLayer project_l1inf(const FirstLayer& layer, double eta) {
   L1Ball ball;
   double cut = ball.threshold(layer.norms, eta * layer.hidden);  // A cap is at least (norm − cut) / hidden.
-  SparseLayer sparse = genes_above(layer, cut);
+  SparseLayer sparse = genes_above(layer, layer.norms, cut);
   for (double step = HUGE_VAL; step > 1e-7 * cut; cut += step) {
     double caps = 0;
     double slope = 0;
-    for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
+    for_each_gene(sparse, layer.norms, [&](std::span<float> gene, double norm) {
       if (norm <= cut) return;
       caps += ball.threshold(gene, cut);
       slope += 1.0 / static_cast<double>(std::max<std::size_t>(ball.survivors(), 1));
     });
     step = caps > eta ? (caps - eta) / slope : 0;
   }
-  for_each_gene(sparse, layer, [&](std::span<float> gene, double norm) {
+  for_each_gene(sparse, layer.norms, [&](std::span<float> gene, double norm) {
     const auto cap = static_cast<float>(norm > cut ? ball.threshold(gene, cut) : 0);
     for (float& magnitude : gene) magnitude = std::min(magnitude, cap);
   });
@@ -107,22 +120,8 @@ SparseLayer without_small_weights(SparseLayer sparse, std::size_t hidden, float 
 
 }  // namespace
 
-std::vector<float> gene_norms(const FirstLayer& layer, Projection projection) {
-  const Eigen::Index genes = static_cast<Eigen::Index>(layer.weights.size()) / layer.hidden;
-  std::vector<float> norms(genes);
-  Eigen::Map<Eigen::ArrayXf> sums(norms.data(), genes);
-  for (Eigen::Index unit = 0; unit < layer.hidden; ++unit) {
-    const Eigen::Map<const Eigen::ArrayXf> weights(layer.weights.data() + unit * genes, genes);
-    if (projection == Projection::l21) {
-      sums += weights.square();
-    } else {
-      sums += weights.abs();
-    }
-  }
-  if (projection == Projection::l21) {
-    for (float& norm : norms) norm = std::sqrt(norm);
-  }
-  return norms;
+std::vector<float> gene_norms(const FirstLayer& layer) {
+  return sum_per_gene(layer, [](const auto& weights) { return weights.abs(); });
 }
 
 SparseLayer project(const FirstLayer& layer, Projection projection, float eta, float zero_below) {
@@ -138,7 +137,7 @@ SparseLayer project(const FirstLayer& layer, Projection projection, float eta, f
     case Projection::none:
       break;
   }
-  return genes_above(layer, -1);
+  return genes_above(layer, layer.norms, -1);
 }
 
 }  // namespace guidesweep::ssae

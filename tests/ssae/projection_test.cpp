@@ -58,14 +58,14 @@ Genes by_bisection(Genes genes, Projection projection, double eta) {
 }
 
 /// Uneven genes, some of them all zero. `coarse` rounds the weights, which makes ties.
-FirstLayer random_layer(numerics::Random& random, Projection projection, bool coarse) {
+FirstLayer random_layer(numerics::Random& random, bool coarse) {
   const std::size_t genes = 1 + random.below(25);
   FirstLayer layer{static_cast<std::uint32_t>(1 + random.below(9)), {}, {}};
   for (std::size_t i = 0; i < genes * layer.hidden; ++i) {
     const double weight = random.normal() * static_cast<double>((i % genes + 1) % 6) / 3;
     layer.weights.push_back(static_cast<float>(coarse ? std::round(weight) : weight));
   }
-  layer.norms = gene_norms(layer, projection);
+  layer.norms = gene_norms(layer);
   return layer;
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("Each projection matches brute-force bisection") {
       GENERATE(Projection::l11, Projection::l1inf, Projection::l21, Projection::l1, Projection::none);
   numerics::Random random(1);
   for (int trial = 0; trial < 120; ++trial) {
-    const FirstLayer layer = random_layer(random, projection, trial % 3 == 0);
+    const FirstLayer layer = random_layer(random, trial % 3 == 0);
     const auto eta = static_cast<float>(trial < 3 ? 0 : std::exp(9 * random.uniform() - 4));
     const Genes expected = by_bisection(magnitudes_of(layer), projection, eta);
     const Genes got = dense(project(layer, projection, eta, 0), layer);
@@ -108,7 +108,7 @@ TEST_CASE("The Euclidean projections are the nearest points of their balls") {
   const float power = projection == Projection::l1inf ? 1 : 2;
   numerics::Random random(2);
   for (int trial = 0; trial < 50; ++trial) {
-    const FirstLayer layer = random_layer(random, projection, false);
+    const FirstLayer layer = random_layer(random, false);
     const auto eta = static_cast<float>(0.1 + 5 * random.uniform());
     const Genes w = magnitudes_of(layer), p = dense(project(layer, projection, eta, 0), layer);
     double norm = 0, dual = 0, along = 0;
@@ -136,7 +136,7 @@ TEST_CASE("The Euclidean projections are the nearest points of their balls") {
 
 TEST_CASE("Small weights count as zero, and a gene without weights is dropped") {
   FirstLayer layer{2, {0.5F, -0.002F, 0, 0.0005F, 0.0005F, 0.0009F}, {}};
-  layer.norms = gene_norms(layer, Projection::l11);
+  layer.norms = gene_norms(layer);
   const SparseLayer sparse = project(layer, Projection::l11, 25, 1e-3F);
   CHECK(sparse.genes == std::vector<std::uint32_t>{0, 1});
   CHECK(sparse.magnitudes == std::vector<float>{0.5F, 0, 0.002F, 0});

@@ -25,11 +25,12 @@ struct TrainingSet {
   std::span<const float> weight;        ///< Per row of x: its weight in the cross-entropy.
 };
 
-/// The dense first layer after the first descent. It does not depend on η, so it serves a whole search.
+/// The dense first layer after the first descent. It depends on neither η nor the projection, so it serves a
+/// whole search.
 struct FirstLayer {
   std::uint32_t hidden = 0;
   std::vector<float> weights;  ///< Hidden × genes.
-  std::vector<float> norms;  ///< Per gene, the norm that the projection ranks: ℓ2 for l21, otherwise ℓ1.
+  std::vector<float> norms;    ///< Per gene, the ℓ1 norm of its weights.
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -11,7 +11,7 @@ struct SparseLayer {
 };
 
 /// Computes FirstLayer::norms from the weights.
-std::vector<float> gene_norms(const FirstLayer& layer, Projection projection);
+std::vector<float> gene_norms(const FirstLayer& layer);
 
 /// Projects onto the ball of radius `eta`, then drops the weights under `zero_below`.
 ///  - l11 is bilevel: the genes' ℓ1 norms go onto the ℓ1 ball, then each gene onto the ball of its new norm.
