@@ -59,8 +59,7 @@ Words script_arguments(const RunRequest& request) {
   const std::string out = take_option(rest, "--out", request.run.out);
   const std::string job = take_option(rest, "--job", "-");
 
-  const auto inputs = std::ranges::find(request.all_options, Options::input_name, &Record::value_type::first);
-  const auto typed = std::ranges::find(rest, split_words(inputs->second).front());
+  const auto typed = std::ranges::find(rest, request.inputs.at(0));
   Words words{typed == rest.end() ? "-" : *typed, job, out};
   if (typed != rest.end()) rest.erase(typed);
   words.insert(words.end(), rest.begin(), rest.end());

@@ -23,7 +23,7 @@ constexpr double last_line_seconds = 60;
 std::string progress_phrase(const sweep::Status& status) {
   std::string phrase = fmt::format("{}%", static_cast<int>(100 * status.fraction));
   if (!status.detail.empty()) phrase += ", " + status.detail;
-  if (status.seconds_left >= 0) phrase += ", ETA " + duration_phrase(status.seconds_left);
+  if (status.seconds_left > 0) phrase += ", ETA " + duration_phrase(status.seconds_left);
   return phrase;
 }
 

@@ -11,7 +11,7 @@
 
 namespace guidesweep::cli {
 
-/// "40%, 12 of 30 comparisons, 3 min 5 s left".
+/// "40%, 12 of 30 comparisons, ETA 3 min 5 s".
 std::string progress_phrase(const sweep::Status& status);
 
 /// Tells the user how a run is going: with a bar on a terminal or lines in a log, and in the status file.

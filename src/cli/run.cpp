@@ -29,8 +29,8 @@ class Attempt {
         meter_(world.is_reducer()) {}
 
   void run(Analysis& analysis) {
-    open(analysis);
     try {
+      open(analysis);
       if (!ask_claim(&RunClaim::is_finished)) stage();
       if (ask_claim(&RunClaim::is_finished)) return confirm_finished();
       analyse(analysis);
@@ -64,9 +64,9 @@ class Attempt {
       meter_.say("warning: this file system has no locks, so nothing stops a second run in the same folder");
     }
     meter_.begin("staging");
-    staged_ = staging::stage(world_, dataset_, scratch_->path(),
-                             {.needs_counts = request_.needs_counts && !dataset_.holds_measurements,
-                              .progress = [&](double fraction) { meter_.show(fraction); }});
+    staged_ = staging::stage(
+        world_, dataset_, scratch_->path(),
+        {.needs_counts = request_.needs_counts, .progress = [&](double fraction) { meter_.show(fraction); }});
     tell_claim([&](RunClaim& claim) { claim.check_matrix(staged_.summary); });
   }
 
@@ -146,7 +146,7 @@ class Attempt {
 
   // Not collective, since nothing promises that every rank has the error.
   void withdraw() {
-    scratch_->discard();
+    if (scratch_) scratch_->discard();
     if (claim_) claim_->withdraw();
   }
 

@@ -24,6 +24,7 @@ void declare_run_options(Options& options, RunOptions& run);
 struct RunRequest {
   std::string command;                 ///< "screen" or "cycle".
   std::vector<std::string> arguments;  ///< What followed the command, as typed.
+  std::vector<std::string> inputs;
   RunOptions run;
 
   /// Every option that affects the results, with the value in force, by its name without the dashes. No

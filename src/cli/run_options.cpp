@@ -29,6 +29,7 @@ void declare_run_options(Options& options, RunOptions& run) {
 RunRequest make_request(const Call& call, const Options& options, const RunOptions& run) {
   return {.command = call.command.name,
           .arguments = call.arguments,
+          .inputs = options.at(Options::input_name).print(),
           .run = run,
           .options = options.result_record(),
           .all_options = options.record(),

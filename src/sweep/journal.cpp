@@ -41,9 +41,9 @@ Journal::Journal(const World& world, std::filesystem::path folder, std::size_t u
 
   world.together([&] {
     for (std::size_t i = world.rank(); i < files.size(); i += world.size()) {
-      const RecordFile file(results_path(files[i]), RecordFile::Mode::read);
+      const File file = File::open(results_path(files[i]));
       std::uint64_t offset = 0;
-      while (const auto record = file.read(offset)) {
+      while (const auto record = read_record(file, offset)) {
         throw_if_stop_requested();
         if (record->key < units) new_entries_.push_back({record->key, files[i], offset});
         offset = record->end;
@@ -74,8 +74,8 @@ std::vector<bool> Journal::finished() const {
 }
 
 void Journal::append(std::size_t unit, const Bytes& result) {
-  if (!own_file_) own_file_.emplace(results_path(own_number_), RecordFile::Mode::create);
-  new_entries_.push_back({unit, own_number_, own_file_->append(unit, result)});
+  if (!own_file_) own_file_.emplace(File::append_to(results_path(own_number_)));
+  new_entries_.push_back({unit, own_number_, append_record(*own_file_, unit, result)});
   if (since_sync_.seconds() > sync_seconds) {
     own_file_->sync();
     since_sync_.restart();
@@ -85,8 +85,8 @@ void Journal::append(std::size_t unit, const Bytes& result) {
 
 void Journal::save_checkpoint(std::size_t unit, const Bytes& state) {
   const auto draft = folder_ / fmt::format("{}.draft", own_number_);
-  RecordFile file(draft, RecordFile::Mode::create);
-  file.append(unit, state);
+  File file = File::append_to(draft);
+  append_record(file, unit, state);
   file.close();
   std::filesystem::rename(draft, checkpoint_path(unit));
   checkpointed_.insert(unit);
@@ -94,7 +94,7 @@ void Journal::save_checkpoint(std::size_t unit, const Bytes& state) {
 
 std::optional<Bytes> Journal::checkpoint(std::size_t unit) const {
   if (!checkpointed_.contains(unit)) return std::nullopt;
-  auto record = RecordFile(checkpoint_path(unit), RecordFile::Mode::read).read(0);
+  auto record = read_record(File::open(checkpoint_path(unit)), 0);
   if (!record || record->key != unit) return std::nullopt;
   return std::move(record->bytes);
 }
@@ -110,7 +110,7 @@ Bytes Journal::read(std::size_t unit) const {
   const auto& entry = entries_.at(unit);
   if (!entry) throw std::logic_error("read the result of an unfinished unit");
   const auto path = results_path(entry->file);
-  auto record = RecordFile(path, RecordFile::Mode::read).read(entry->offset);
+  auto record = read_record(File::open(path), entry->offset);
   if (!record) throw std::runtime_error(fmt::format("{} is damaged", path.string()));
   return std::move(record->bytes);
 }

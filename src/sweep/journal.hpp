@@ -5,10 +5,10 @@
 #include <set>
 #include <vector>
 
+#include "guidesweep/base/file.hpp"
 #include "guidesweep/sweep/stopwatch.hpp"
 #include "guidesweep/sweep/study.hpp"
 #include "guidesweep/sweep/world.hpp"
-#include "sweep/record_file.hpp"
 
 namespace guidesweep::sweep {
 
@@ -52,7 +52,7 @@ class Journal final : public UnitResults {
   std::set<std::size_t> checkpointed_;
 
   std::uint64_t own_number_ = 0;
-  std::optional<RecordFile> own_file_;
+  std::optional<File> own_file_;
   Stopwatch since_sync_;
 };
 

@@ -176,9 +176,9 @@ TEST_CASE_METHOD(Sweeper, "a journal that cannot be written ends every rank with
   const auto last_ranks_file = options.journal / (std::to_string(world.size() - 1) + ".journal");
   study.on_step = [&](std::size_t) {
     std::error_code exists;
-    fs::create_symlink("/dev/full", last_ranks_file, exists);
+    fs::create_directory(last_ranks_file, exists);
   };
-  CHECK_THROWS_WITH(run_sweep(world, study, options), Catch::Contains("journal: No space left on device"));
+  CHECK_THROWS_WITH(run_sweep(world, study, options), Catch::Contains("journal: Is a directory"));
 
   change_on_reducer([&] { fs::remove(last_ranks_file); });
   study.on_step = [](std::size_t) {};
