@@ -79,7 +79,9 @@ std::vector<po::option> parse_job_file(const std::string& file) {
     throw InputError("{} is not a job file: it must be UTF-8 text (not UTF-16) of under 1 MB.", file);
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.empty()) throw InputError("the job file {} is empty.", file);
   std::ranges::replace(text, '\r', '\n');
+  boost::replace_all(text, "\u00A0", " ");
 
   // Other INI dialects start comments with a semicolon.
   std::istringstream lines(boost::replace_all_copy('\n' + text, "\n;", "\n#"));
@@ -106,6 +108,13 @@ Assignments read_job_file(const Options& options, const std::string& file) {
     std::string name = canonical_name(entry.string_key);
     std::string text = entry.value.at(0);
     if (name.starts_with("sweep.")) {
+      if (std::ranges::adjacent_find(text, [](char a, char b) { return a == ',' && b != ' '; }) !=
+          text.end()) {
+        throw InputError(
+            "{}: '{}' under [sweep] is ambiguous. Decimals take a point, and values are separated "
+            "by spaces.",
+            file, text);
+      }
       text = join_words({name.substr(name.find('.') + 1) + '=' + text});
       name = "sweep";
     } else if (const auto dot = name.find('.'); dot != std::string::npos) {

@@ -37,11 +37,11 @@ long double detail::parse_number(std::string_view text, Range range, bool whole,
   long double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
-    throw InputError("must be a {}number{}{}", whole ? "whole " : "",
-                     word.empty() ? "" : fmt::format(" or '{}'", word),
-                     text.find(',') == std::string_view::npos
-                         ? ""
-                         : " (decimals take a point, and the values of a list are separated by spaces)");
+    throw InputError(
+        "must be a {}number{}{}", whole ? "whole " : "", word.empty() ? "" : fmt::format(" or '{}'", word),
+        text.find_first_of(", ") == std::string_view::npos
+            ? ""
+            : " (decimals take a point; a list has spaces between its values, and no quotes around it)");
   }
   if (whole && value != std::floor(value)) throw InputError("must be a whole number");
   if (!range_holds(range, static_cast<double>(value))) throw InputError("must be {}", range_rule(range));

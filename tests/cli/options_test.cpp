@@ -85,7 +85,7 @@ TEST_CASE("the command line beats the job file, which beats the preset") {
 
 TEST_CASE("a job file reads the same however it was saved") {
   const std::string job = GENERATE(
-      "folds = 5\nscale = false\nbatch-column = my lane\ncontrol = x \"y z\"\n",
+      "folds =\u00A05\nscale = false\nbatch-column = my lane\ncontrol = x \"y z\"\n",
       "\xEF\xBB\xBF"
       "folds=5\r\n\r\n# why\r\nscale = No # off\r\nbatch-column = \"my lane\"\r\ncontrol = x, \"y z\"",
       "; a note\r\tFOLDS\t=\t5.0\r--scale = 0\rbatch_column = 'my lane'\rcontrol = x\rcontrol = 'y z'\r");
@@ -118,6 +118,7 @@ TEST_CASE("a mistake is an input error that names the option, the value and the 
       {"a", "flods = 3", "my.ini: there is no option --flods. Did you mean '--folds'?"},
       {"a", "folds: 3", "cannot read the line 'folds: 3'"},
       {"a", "folds = 3\nfolds = 4", "set twice"},
+      {"a", "[sweep]\nbias = 0,1 0,5", "is ambiguous"},
       {"a", "[sweeps]\nfolds = 3", "no section [sweeps]"},
       {"a", "control = \"x y", "never closed"},
       {"a",
