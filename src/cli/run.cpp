@@ -111,9 +111,8 @@ class Attempt {
       meter_.show(progress.fraction, fmt::format("{} of {} {}", progress.finished, progress.units, units),
                   progress.seconds_left);
     };
-    const auto journals = request_.run.dry_run ? scratch_->path() / "journal" : folder_.journals();
-    return sweep::run_sweep(world_, study,
-                            {.journal = journals / phase, .resources = resources_, .report = report});
+    return sweep::run_sweep(
+        world_, study, {.journal = scratch_->journals() / phase, .resources = resources_, .report = report});
   }
 
   void forecast(const sweep::Study& study) {

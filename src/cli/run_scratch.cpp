@@ -18,19 +18,20 @@ void remove_shared_folder(const std::filesystem::path& folder) {
 }  // namespace
 
 RunScratch::RunScratch(const sweep::World& world, const RunOptions& options)
-    : world_(world), temporary_(options.dry_run) {
-  const sweep::RunFolder folder(options.out);
+    : world_(world), folder_(options.out), temporary_(options.dry_run) {
   const std::string name = world.on_reducer([&] {
     if (temporary_) return fmt::format("guidesweep.dry-run-{}", getpid());
     return fmt::format("guidesweep.scratch-{:016x}",
                        hash_bytes(std::filesystem::canonical(options.out).string()));
   });
-  const auto parent = !options.scratch.empty() ? options.scratch : temporary_ ? folder.path() : folder.work();
+  const auto parent = !options.scratch.empty() ? options.scratch
+                      : temporary_             ? folder_.path()
+                                               : folder_.work();
   path_ = std::filesystem::absolute(parent / name);
 
   const std::filesystem::path earlier = world.on_reducer([&] {
-    if (!temporary_) std::filesystem::create_directories(folder.work());
-    return folder.status().value_or(sweep::Status{}).scratch;
+    if (!temporary_) std::filesystem::create_directories(folder_.work());
+    return folder_.status().value_or(sweep::Status{}).scratch;
   });
   world.together([&] {
     if (!options.scratch.empty()) parents_.emplace(options.scratch, "--scratch");
@@ -45,6 +46,10 @@ RunScratch::~RunScratch() {
   if (temporary_) discard();
 }
 
+std::filesystem::path RunScratch::journals() const {
+  return temporary_ ? folder_.path() / path_.filename() / "journal" : folder_.journals();
+}
+
 void RunScratch::remove() const {
   world_.barrier();
   if (world_.is_reducer()) discard();
@@ -55,6 +60,7 @@ void RunScratch::remove() const {
 
 void RunScratch::discard() const {
   remove_shared_folder(path_);
+  if (temporary_) remove_shared_folder(journals().parent_path());
 }
 
 }  // namespace guidesweep::cli

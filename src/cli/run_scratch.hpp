@@ -23,6 +23,9 @@ class RunScratch {
 
   const std::filesystem::path& path() const { return path_; }
 
+  /// Where the sweeps keep their journals, which every node must see. A dry run's go with its scratch.
+  std::filesystem::path journals() const;
+
   /// Collective.
   void remove() const;
 
@@ -31,6 +34,7 @@ class RunScratch {
 
  private:
   const sweep::World& world_;
+  sweep::RunFolder folder_;
   bool temporary_;
   std::optional<NewFolders> parents_;
   std::filesystem::path path_;
