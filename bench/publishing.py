@@ -10,7 +10,13 @@ from pathlib import Path
 from common import PROGRAM, launcher, measure, print_table, scratch
 
 # Targets, conditions, genes and ranks.
-TRIALS = [(30, 1, 10_000, 1), (10_000, 1, 20_000, 1), (10_000, 1, 20_000, 2), (10_000, 3, 2_000, 1)]
+TRIALS = [
+    (30, 1, 10_000, 1),
+    (30, 1, 10_000, 2),
+    (10_000, 1, 20_000, 1),
+    (10_000, 1, 20_000, 2),
+    (10_000, 3, 2_000, 1),
+]
 
 BROWSER_FLAGS = [
     "--headless",

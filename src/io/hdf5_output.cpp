@@ -13,20 +13,21 @@ std::vector<const char*> c_strings(std::span<const std::string> values) {
   return pointers;
 }
 
+/// HDF5 buries the system's reason among addresses and offsets.
+std::runtime_error plainly(const Error& error, const std::string& file) {
+  constexpr std::string_view marker = "error message = '";
+  const std::string message = error.what();
+  const std::size_t found = message.rfind(marker);
+  if (found == std::string::npos) return std::runtime_error(message);
+  const std::size_t start = found + marker.size();
+  return std::runtime_error("cannot write " + file + ": " +
+                            message.substr(start, message.find('\'', start) - start));
+}
+
 }  // namespace
 
 void Output::require(std::int64_t status) const {
-  if (status >= 0) return;
-  const std::string action = "write " + file_;
-  const std::string message = Error(action).what();
-
-  // HDF5 buries the system's reason among addresses and offsets.
-  constexpr std::string_view marker = "error message = '";
-  const std::size_t found = message.rfind(marker);
-  if (found == std::string::npos) throw std::runtime_error(message);
-  const std::size_t start = found + marker.size();
-  throw std::runtime_error("cannot " + action + ": " +
-                           message.substr(start, message.find('\'', start) - start));
+  if (status < 0) throw plainly(Error("write " + file_), file_);
 }
 
 Handle Output::adopt(hid_t id) const {
@@ -53,18 +54,29 @@ Handle Output::creation_list(hid_t kind) const {
   return list;
 }
 
-Output Output::create(const std::filesystem::path& file, const std::filesystem::path& shown_as) {
+Handle Output::access_list() const {
   prepare_library();
-  const Output none(shown_as.string());
-  const Handle access = none.adopt(H5Pcreate(H5P_FILE_ACCESS));
+  Handle list = adopt(H5Pcreate(H5P_FILE_ACCESS));
   // Without this buffer a write fails at once, and not when a destructor closes the dataset.
-  none.require(H5Pset_sieve_buf_size(access, 0));
+  require(H5Pset_sieve_buf_size(list, 0));
+#if H5_VERSION_GE(1, 10, 7)
+  require(H5Pset_file_locking(list, false, true));  // Cluster file systems often have no locks.
+#endif
+  return list;
+}
+
+Output Output::create(const std::filesystem::path& file, const std::filesystem::path& shown_as) {
+  const Output none(shown_as.string());
+  const Handle access = none.access_list();
   return none.member(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, none.creation_list(H5P_FILE_CREATE), access));
 }
 
 Output Output::reopen(const std::filesystem::path& file, const std::filesystem::path& shown_as,
-                      hid_t access) {
-  return Output(shown_as.string()).member(H5Fopen(file.c_str(), H5F_ACC_RDWR, access));
+                      std::optional<MPI_Comm> communicator) {
+  const Output none(shown_as.string());
+  const Handle access = none.access_list();
+  if (communicator) none.require(H5Pset_fapl_mpio(access, *communicator, MPI_INFO_NULL));
+  return none.member(H5Fopen(file.c_str(), H5F_ACC_RDWR, access));
 }
 
 Output Output::group(const std::string& name) const {
@@ -165,9 +177,11 @@ void Output::attribute(const std::string& name, hid_t type, const std::vector<hs
 }
 
 void Output::close() {
-  // A failed flush leaves the library in order, which a failed close does not.
-  require(H5Iget_type(handle_) == H5I_FILE ? H5Fflush(handle_, H5F_SCOPE_LOCAL) : 0);
-  handle_.close("write " + file_);
+  try {
+    handle_.close("write " + file_);
+  } catch (const Error& error) {
+    throw plainly(error, file_);
+  }
 }
 
 }  // namespace guidesweep::io::hdf5

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
+#include <optional>
 #include <string_view>
+
+#include "guidesweep/base/file.hpp"
 
 namespace guidesweep {
 
@@ -26,11 +28,9 @@ class PendingFile {
   void commit();
 
  private:
-  [[noreturn]] void fail() const;
-
   std::filesystem::path final_;
   std::filesystem::path temporary_;
-  std::ofstream stream_;
+  std::optional<File> file_;
 };
 
 }  // namespace guidesweep

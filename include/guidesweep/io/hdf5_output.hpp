@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,8 +22,10 @@ class Output {
  public:
   /// `shown_as` is the name for messages.
   static Output create(const std::filesystem::path& file, const std::filesystem::path& shown_as);
+
+  /// With a communicator, its ranks open the file together through MPI-IO, and must close it together.
   static Output reopen(const std::filesystem::path& file, const std::filesystem::path& shown_as,
-                       hid_t access = H5P_DEFAULT);
+                       std::optional<MPI_Comm> communicator = std::nullopt);
 
   /// Opens or makes a group.
   Output group(const std::string& name) const;
@@ -58,6 +61,7 @@ class Output {
   Handle adopt(hid_t id) const;
   Output member(hid_t id) const;
   Handle space(const std::vector<hsize_t>& shape, const hsize_t* limits = nullptr) const;
+  Handle access_list() const;
   Handle creation_list(hid_t kind) const;
 
   Handle handle_;

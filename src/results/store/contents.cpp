@@ -141,13 +141,11 @@ void write_share(const hdf5::Output& file, const Contents& contents, Share share
 /// Every dataset has its place by now, so opening and closing are the only collective calls.
 void fill_in(const sweep::World& world, const std::filesystem::path& path, const Contents& contents,
              const Share& share) {
-  hdf5::prepare_library();
-  const hdf5::Handle access(H5Pcreate(H5P_FILE_ACCESS), "set up HDF5");
-  if (const auto communicator = world.communicator()) {
-    hdf5::check(H5Pset_fapl_mpio(access, *communicator, MPI_INFO_NULL), "set up parallel HDF5");
-  }
+  const std::filesystem::path temporary = PendingFile::temporary_path(path);
+  // A rank that failed alone inside the collective open would leave the others waiting.
+  world.together([&] { File::open(temporary); });
   std::optional<hdf5::Output> file;
-  world.together([&] { file = hdf5::Output::reopen(PendingFile::temporary_path(path), path, access); });
+  world.together([&] { file = hdf5::Output::reopen(temporary, path, world.communicator()); });
   world.together([&] { write_share(*file, contents, share); });
   world.together([&] { file->close(); });
 }

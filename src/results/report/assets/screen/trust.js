@@ -46,7 +46,7 @@ function qqFigure(width, height) {
     width, height,
     x: linearAxis(0, right, "expected −log₁₀ p"),
     y: linearAxis(0, top, "observed −log₁₀ p"),
-    key: [["fake targets", colour.blue], ["hits", colour.vermilion], ["other targets", colour.grey]],
+    key: [["hits", colour.vermilion], ["other targets", colour.grey], fakes.length > 0 && ["fake targets", colour.blue]].filter(Boolean),
   });
 
   const n = fakes.length;
