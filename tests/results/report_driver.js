@@ -2,7 +2,10 @@
 
 const seen = { errors: window.pageErrors };
 const all = (selector) => [...document.querySelectorAll(selector)];
-const firstCells = () => all("#comparisons tbody tr").map((row) => row.cells[0].textContent).join(",");
+const firstCells = () =>
+  all("#comparisons tbody tr")
+    .map((row) => row.cells[0].textContent)
+    .join(",");
 
 /** Clicks every figure's button, and parses what would have been downloaded. */
 function saveEveryFigure() {
@@ -13,7 +16,10 @@ function saveEveryFigure() {
   for (const blob of blobs) {
     const text = blob.parts.join("");
     const root = new DOMParser().parseFromString(text, blob.type).documentElement;
-    const isSound = root instanceof SVGSVGElement && !root.querySelector("parsererror") && !/NaN|undefined|Infinity/.test(text);
+    const isSound =
+      root instanceof SVGSVGElement &&
+      !root.querySelector("parsererror") &&
+      !/NaN|undefined|Infinity/.test(text);
     if (!isSound) seen.errors.push(`bad SVG: ${text.slice(0, 300)}`);
   }
   return blobs.length;
@@ -40,14 +46,21 @@ window.Blob = class {
 
 try {
   seen.headline = document.querySelector("h1").textContent;
-  seen.tiles = all(".tile").map((tile) => tile.textContent).join(" | ");
-  seen.figures = all("figure:has(svg) h3").map((title) => title.textContent).join(",");
-  seen.drawn_text = all("svg text, svg title").map((text) => text.textContent).join(" ");
+  seen.tiles = all(".tile")
+    .map((tile) => tile.textContent)
+    .join(" | ");
+  seen.figures = all("figure:has(svg) h3")
+    .map((title) => title.textContent)
+    .join(",");
+  seen.drawn_text = all("svg text, svg title")
+    .map((text) => text.textContent)
+    .join(" ");
   seen.saved = saveEveryFigure();
   for (let i = 0; i < all("tr[tabindex]").length; ++i) {
     all("tr[tabindex]")[i].click();
     saveEveryFigure();
-    if (/NaN|undefined|null/.test(document.querySelector("main").textContent)) seen.errors.push(`bad text for row ${i}`);
+    if (/NaN|undefined|null/.test(document.querySelector("main").textContent))
+      seen.errors.push(`bad text for row ${i}`);
   }
   if (document.getElementById("comparisons")) useScreenTable();
   seen.foreign_elements = all("img, iframe, [src]").length;

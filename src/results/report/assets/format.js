@@ -20,7 +20,8 @@ function shorten(text, most) {
 
 const sequence = (n) => Array.from({ length: n }, (_, i) => i);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const largest = (values, floor = -Infinity) => values.reduce((top, value) => Math.max(top, value ?? top), floor);
+const largest = (values, floor = -Infinity) =>
+  values.reduce((top, value) => Math.max(top, value ?? top), floor);
 const smallest = (values) => values.reduce((low, value) => Math.min(low, value ?? low), Infinity);
 const unique = (values) => [...new Set(values)];
 const byName = new Intl.Collator("en", { numeric: true }).compare;

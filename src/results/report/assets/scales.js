@@ -2,10 +2,26 @@
 
 // Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 const colour = {
-  blue: "#0072b2", orange: "#e69f00", green: "#009e73", purple: "#cc79a7", sky: "#56b4e9", vermilion: "#d55e00",
-  ink: "#1c2430", muted: "#5b6675", grey: "#9aa3af", faint: "#e9ecf0",
+  blue: "#0072b2",
+  orange: "#e69f00",
+  green: "#009e73",
+  purple: "#cc79a7",
+  sky: "#56b4e9",
+  vermilion: "#d55e00",
+  ink: "#1c2430",
+  muted: "#5b6675",
+  grey: "#9aa3af",
+  faint: "#e9ecf0",
 };
-const categoryColours = [colour.blue, colour.orange, colour.green, colour.purple, colour.sky, colour.vermilion, colour.ink];
+const categoryColours = [
+  colour.blue,
+  colour.orange,
+  colour.green,
+  colour.purple,
+  colour.sky,
+  colour.vermilion,
+  colour.ink,
+];
 const categoryColour = (index) => categoryColours[index % categoryColours.length];
 
 /** Blue for −1, white for 0, vermilion for 1. */
@@ -46,7 +62,9 @@ function logAxis(low, high, label) {
 /** One band per name; values are positions in `names`. */
 function bandAxis(names, label = "", most = 16) {
   return {
-    label, isBand: true, ticks: sequence(names.length),
+    label,
+    isBand: true,
+    ticks: sequence(names.length),
     format: (i) => shorten(names[i], most),
     share: (i) => (i + 0.5) / names.length,
   };

@@ -7,18 +7,39 @@ class DataTable {
     this.shown = rows;
     this.page = 0;
 
-    this.search = html("input", { type: "search", placeholder: searchHint, "aria-label": searchHint, oninput: () => this.refresh() });
+    this.search = html("input", {
+      type: "search",
+      placeholder: searchHint,
+      "aria-label": searchHint,
+      oninput: () => this.refresh(),
+    });
     this.position = html("span", { class: "muted" });
     this.back = html("button", { onclick: () => this.turnTo(this.page - 1) }, "Previous");
     this.forward = html("button", { onclick: () => this.turnTo(this.page + 1) }, "Next");
     this.headers = columns.map((column) =>
-      html("th", { class: column.isText && "text", title: column.hint, onclick: () => this.sortBy(column) },
-        html("button", {}, column.title)));
+      html(
+        "th",
+        { class: column.isText && "text", title: column.hint, onclick: () => this.sortBy(column) },
+        html("button", {}, column.title),
+      ),
+    );
     this.body = html("tbody");
     this.node = card(
       (searchText || rows.length > pageSize) &&
-        html("div", { class: "title-row" }, searchText && this.search, this.position, this.back, this.forward),
-      html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, this.headers)), this.body)));
+        html(
+          "div",
+          { class: "title-row" },
+          searchText && this.search,
+          this.position,
+          this.back,
+          this.forward,
+        ),
+      html(
+        "div",
+        { class: "scroll" },
+        html("table", {}, html("thead", {}, html("tr", {}, this.headers)), this.body),
+      ),
+    );
     this.turnTo(0);
   }
 
@@ -34,9 +55,14 @@ class DataTable {
   /** Rows that hold every word of the search, in the chosen order. Missing values come last either way. */
   refresh() {
     const words = this.search.value.toLowerCase().split(" ").filter(Boolean);
-    this.shown = this.rows.filter((row) => words.every((word) => this.searchText(row).toLowerCase().includes(word)));
+    this.shown = this.rows.filter((row) =>
+      words.every((word) => this.searchText(row).toLowerCase().includes(word)),
+    );
     if (this.order) {
-      const { column: { key, isText }, sign } = this.order;
+      const {
+        column: { key, isText },
+        sign,
+      } = this.order;
       const compare = isText ? (a, b) => byName(String(a), String(b)) : (a, b) => a - b;
       this.shown.sort((a, b) => (a[key] === null) - (b[key] === null) || sign * compare(a[key], b[key]));
     }
@@ -55,7 +81,9 @@ class DataTable {
     const first = page * this.pageSize;
     const rows = this.shown.slice(first, first + this.pageSize);
     this.position.textContent =
-      rows.length > 0 ? `${count(first + 1)}–${count(first + rows.length)} of ${count(this.shown.length)}` : "No match";
+      rows.length > 0
+        ? `${count(first + 1)}–${count(first + rows.length)} of ${count(this.shown.length)}`
+        : "No match";
     this.back.disabled = page === 0;
     this.forward.disabled = first + rows.length >= this.shown.length;
     this.body.replaceChildren(...rows.map((row) => this.drawRow(row)));
@@ -63,14 +91,23 @@ class DataTable {
 
   drawRow(row) {
     const cells = this.columns.map(({ key, format = String, isText }) =>
-      html("td", { class: isText && "text", title: typeof row[key] === "string" && row[key] }, format(row[key], row)));
+      html(
+        "td",
+        { class: isText && "text", title: typeof row[key] === "string" && row[key] },
+        format(row[key], row),
+      ),
+    );
     if (!this.onSelect) return html("tr", {}, cells);
-    return html("tr", {
-      class: row === this.selected && "selected",
-      tabindex: 0,
-      onclick: () => this.focusOn(row),
-      onkeydown: (event) => this.handleKey(event, row),
-    }, cells);
+    return html(
+      "tr",
+      {
+        class: row === this.selected && "selected",
+        tabindex: 0,
+        onclick: () => this.focusOn(row),
+        onkeydown: (event) => this.handleKey(event, row),
+      },
+      cells,
+    );
   }
 
   handleKey(event, row) {

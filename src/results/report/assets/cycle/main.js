@@ -4,35 +4,58 @@ const conditions = rowsOf(data.conditions).map((row, i) => ({ ...row, details: d
 
 function phaseTile(condition) {
   const phases = Object.entries(condition.details.histograms).filter(([phase]) => phase);
-  if (phases.length === 0) return tile("Phases not named", "The zero and the direction of this ring are arbitrary.", "plain");
+  if (phases.length === 0)
+    return tile("Phases not named", "The zero and the direction of this ring are arbitrary.", "plain");
   const shares = phases.map(([phase, counts]) => `${percent(sum(counts) / condition.cells)} ${phase}`);
   return tile(shares.join(" · "), `Named by ${plural(condition.markers, "marker gene")}.`);
 }
 
 function checkTile(condition) {
   const labelled = `against the measured labels of ${plural(condition.labelled_cells, "cell")}`;
-  if (condition.mean_error_degrees !== null) return tile(`${fixed(0)(condition.mean_error_degrees)}° mean error`, `${labelled}.`);
+  if (condition.mean_error_degrees !== null)
+    return tile(`${fixed(0)(condition.mean_error_degrees)}° mean error`, `${labelled}.`);
   if (condition.parzen_score !== null) {
-    const named = condition.phase_accuracy === null ? "" : `; ${percent(condition.phase_accuracy)} of the named phases match`;
+    const named =
+      condition.phase_accuracy === null
+        ? ""
+        : `; ${percent(condition.phase_accuracy)} of the named phases match`;
     return tile(`Parzen score ${fixed(2)(condition.parzen_score)}`, `${labelled}${named}.`);
   }
-  return tile(`Agreement ${fixed(2)(condition.agreement)}`, `among ${plural(condition.fits, "fit")}; 1 means that all found the same ring.`);
+  return tile(
+    `Agreement ${fixed(2)(condition.agreement)}`,
+    `among ${plural(condition.fits, "fit")}; 1 means that all found the same ring.`,
+  );
 }
 
 function conditionSummary(condition) {
   const where = conditions.length > 1 ? ` in ${condition.condition}` : "";
   if (condition.status !== "ok" || !condition.details.histograms) {
-    return [html("h1", {}, `No cells were placed${where}`), html("p", { class: "muted" }, `Skipped: ${condition.status}.`),
-      grid("three", cellFateFigure(420))];
+    return [
+      html("h1", {}, `No cells were placed${where}`),
+      html("p", { class: "muted" }, `Skipped: ${condition.status}.`),
+      grid("three", cellFateFigure(420)),
+    ];
   }
   return [
-    html("h1", {}, condition.has_cycle ? `${plural(condition.cells, "cell")} placed on the cycle${where}` : `No convincing cycle${where}`),
+    html(
+      "h1",
+      {},
+      condition.has_cycle
+        ? `${plural(condition.cells, "cell")} placed on the cycle${where}`
+        : `No convincing cycle${where}`,
+    ),
     html("p", { class: "muted" }, condition.verdict),
-    grid("four",
-      tile(`Ring score ${fixed(2)(condition.ring_score)}`,
+    grid(
+      "four",
+      tile(
+        `Ring score ${fixed(2)(condition.ring_score)}`,
         `How well separate halves of the genes agree on the angle; p = ${probability(condition.p_value)}.`,
-        condition.has_cycle ? "good" : "warning"),
-      phaseTile(condition), checkTile(condition), cellsTile()),
+        condition.has_cycle ? "good" : "warning",
+      ),
+      phaseTile(condition),
+      checkTile(condition),
+      cellsTile(),
+    ),
     grid("three", ringFigure(condition), angleFigure(condition), cellFateFigure(420)),
   ];
 }
@@ -47,7 +70,11 @@ function conditionGenes(condition) {
     columns: [
       { key: "gene", title: "Gene", isText: true },
       { key: "rank", title: "Rank", format: count },
-      { key: "mean_rank", title: "Mean rank ± SD", format: (mean, row) => `${brief(mean)} ± ${brief(row.std_rank)}` },
+      {
+        key: "mean_rank",
+        title: "Mean rank ± SD",
+        format: (mean, row) => `${brief(mean)} ± ${brief(row.std_rank)}`,
+      },
       { key: "amplitude", title: "Amplitude", format: fixed(2) },
       { key: "peak_angle", title: "Peak", format: degrees },
       { key: "r2", title: "R²", format: fixed(2) },
@@ -55,7 +82,11 @@ function conditionGenes(condition) {
   });
   const caution = condition.has_cycle ? "" : " Without a cycle, these curves may be fitted noise.";
   return [
-    html("p", { class: "muted" }, `The fitted curve, with the mean and standard deviation of the cells at each angle.${caution}`),
+    html(
+      "p",
+      { class: "muted" },
+      `The fitted curve, with the mean and standard deviation of the cells at each angle.${caution}`,
+    ),
     grid("four", geneCurves(condition)),
     grid("", table.node),
   ];
@@ -76,7 +107,11 @@ const conditionTable = new DataTable({
   columns: [
     { key: "condition", title: "Condition (click to show)", isText: true },
     { key: "cells", title: "Cells", format: count },
-    { key: "has_cycle", title: "Cycle", format: (found, row) => (row.status !== "ok" ? row.status : found ? "found" : "not found") },
+    {
+      key: "has_cycle",
+      title: "Cycle",
+      format: (found, row) => (row.status !== "ok" ? row.status : found ? "found" : "not found"),
+    },
     { key: "ring_score", title: "Ring score", format: fixed(2) },
     { key: "p_value", title: "p", format: probability },
     { key: "agreement", title: "Agreement", format: fixed(2) },
@@ -87,4 +122,5 @@ showPage("cycle", summaryPane, [
   ["conditions", "Conditions", conditions.length > 1 && conditionTable.node],
   ["genes", "Periodic genes", genePane],
 ]);
-if (conditions.length > 0) conditionTable.select(conditions.find((condition) => condition.has_cycle) ?? conditions[0]);
+if (conditions.length > 0)
+  conditionTable.select(conditions.find((condition) => condition.has_cycle) ?? conditions[0]);

@@ -26,7 +26,10 @@ function clusterOrder(vectors) {
 /** Positions in `rows`: targets clustered, and each target's conditions together. */
 function heatmapRowOrder(rows, values) {
   const groups = unique(rows.map((row) => row.target)).map((target) =>
-    sequence(rows.length).filter((r) => rows[r].target === target).sort((a, b) => byName(rows[a].condition, rows[b].condition)));
+    sequence(rows.length)
+      .filter((r) => rows[r].target === target)
+      .sort((a, b) => byName(rows[a].condition, rows[b].condition)),
+  );
   const profiles = groups.map((group) => values[0].map((_, gene) => sum(group.map((r) => values[r][gene]))));
   return clusterOrder(profiles).flatMap((group) => groups[group]);
 }
@@ -35,8 +38,18 @@ function colourBar(x, y, limit) {
   const steps = 21;
   return [
     label(x, y - 14, "log₂ FC", "start", { fill: colour.muted }),
-    sequence(steps).map((i) => svg("rect", { x, y: y + 5 * i, width: 12, height: 5.5, fill: divergingColour(1 - (2 * i) / (steps - 1)) })),
-    [1, 0, -1].map((side) => label(x + 17, y + 2.5 * steps * (1 - side), `${["≤ ", "", "≥ "][side + 1]}${brief(side * limit)}`)),
+    sequence(steps).map((i) =>
+      svg("rect", {
+        x,
+        y: y + 5 * i,
+        width: 12,
+        height: 5.5,
+        fill: divergingColour(1 - (2 * i) / (steps - 1)),
+      }),
+    ),
+    [1, 0, -1].map((side) =>
+      label(x + 17, y + 2.5 * steps * (1 - side), `${["≤ ", "", "≥ "][side + 1]}${brief(side * limit)}`),
+    ),
   ];
 }
 
@@ -55,19 +68,45 @@ function heatmapFigure() {
   const left = 14 + largest(rows.map((row) => 1.1 * textWidth(shorten(row.name, 28))));
   const right = left + side * genes.length;
   const bottom = 6 + rowHeight * rows.length;
-  const drawing = canvas(Math.ceil(right + 76), Math.ceil(Math.max(150, bottom + 12 + largest(genes.map((gene) => textWidth(shorten(gene, 18)))))));
+  const drawing = canvas(
+    Math.ceil(right + 76),
+    Math.ceil(Math.max(150, bottom + 12 + largest(genes.map((gene) => textWidth(shorten(gene, 18)))))),
+  );
   const rowMarks = rowOrder.map((r, place) => {
     const [row, y] = [rows[r], 6 + rowHeight * place];
-    const name = label(left - 6, y + rowHeight / 2, shorten(row.name, 28), "end", row.hit ? {} : { fill: colour.grey });
-    return [annotate(name, row.name, showComparison(row)), geneOrder.map((gene, column) => annotate(
-      svg("rect", { x: left + side * column, y, width: side - 1, height: rowHeight - 1, fill: divergingColour(values[r][gene] / limit) }),
-      `${row.name}, ${genes[gene]}: ${fixed(2)(values[r][gene])}`))];
+    const name = label(
+      left - 6,
+      y + rowHeight / 2,
+      shorten(row.name, 28),
+      "end",
+      row.hit ? {} : { fill: colour.grey },
+    );
+    return [
+      annotate(name, row.name, showComparison(row)),
+      geneOrder.map((gene, column) =>
+        annotate(
+          svg("rect", {
+            x: left + side * column,
+            y,
+            width: side - 1,
+            height: rowHeight - 1,
+            fill: divergingColour(values[r][gene] / limit),
+          }),
+          `${row.name}, ${genes[gene]}: ${fixed(2)(values[r][gene])}`,
+        ),
+      ),
+    ];
   });
   const geneLabels = geneOrder.map((gene, column) =>
-    turnedLabel(left + side * (column + 0.5), bottom + 4, shorten(genes[gene], 18), "end", -90));
+    turnedLabel(left + side * (column + 0.5), bottom + 4, shorten(genes[gene], 18), "end", -90),
+  );
   fillElement(drawing, {}, [rowMarks, geneLabels, colourBar(right + 18, 28, limit)]);
   const greyed = rows.every((row) => row.hit) ? "" : " Grey names are not hits.";
-  return figure("Fold changes of the top genes", drawing, hits.length > 0
-    ? `The strongest targets against their controls, clustered by cosine similarity.${greyed} signatures.h5ad has every comparison and gene.`
-    : "No comparison is a hit. These genes were picked for their differences, so the pattern may be noise.");
+  return figure(
+    "Fold changes of the top genes",
+    drawing,
+    hits.length > 0
+      ? `The strongest targets against their controls, clustered by cosine similarity.${greyed} signatures.h5ad has every comparison and gene.`
+      : "No comparison is a hit. These genes were picked for their differences, so the pattern may be noise.",
+  );
 }

@@ -2,7 +2,11 @@
 
 function verdictCell(_, comparison) {
   if (comparison.hit) return html("span", { class: "badge" }, "hit");
-  return html("span", { class: "muted", title: comparison.status }, comparison.status === "ok" ? "" : "skipped");
+  return html(
+    "span",
+    { class: "muted", title: comparison.status },
+    comparison.status === "ok" ? "" : "skipped",
+  );
 }
 
 const detailPane = html("div", { id: "detail" });
@@ -21,8 +25,19 @@ const comparisonTable = new DataTable({
     { key: "auc", title: "AUC", format: fixed(2), hint: "Held out; 0.5 is chance" },
     { key: "perturbed_fraction", title: "Responded", format: percent },
     { key: "significant_genes", title: "Genes", format: count, hint: `Genes with q < ${fdr}` },
-    hasCycle ? { key: "cycle_q_value", title: "Cycle q", format: probability, hint: "For a shift around the cell cycle" }
-      : { key: "target_log2fc", title: "Own gene", format: fixed(2), hint: "The log2 fold change of the target's own gene" },
+    hasCycle
+      ? {
+          key: "cycle_q_value",
+          title: "Cycle q",
+          format: probability,
+          hint: "For a shift around the cell cycle",
+        }
+      : {
+          key: "target_log2fc",
+          title: "Own gene",
+          format: fixed(2),
+          hint: "The log2 fold change of the target's own gene",
+        },
   ].filter(Boolean),
 });
 

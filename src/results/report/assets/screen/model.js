@@ -17,7 +17,9 @@ const fdr = Number(run.options.fdr ?? 0.05);
 
 const isSignificant = (q) => q !== null && q < fdr;
 const significantGenes = (comparison) =>
-  (comparison.significant ??= rowsOf(comparison.details?.genes).filter((gene) => isSignificant(gene.q_value)));
+  (comparison.significant ??= rowsOf(comparison.details?.genes).filter((gene) =>
+    isSignificant(gene.q_value),
+  ));
 
 const conditionColour = (comparison) => categoryColour(conditions.indexOf(comparison.condition));
 const conditionKey = () => (hasConditions ? conditions.map((name, i) => [name, categoryColour(i)]) : []);

@@ -23,22 +23,32 @@ function sweepFigure(settings, options, { key, title, format }) {
 
   const measured = settings.filter((setting) => setting[key] !== null);
   const scores = measured.map((setting) => setting[key]);
-  const [low, high] = key === "mean_auc"
-    ? [smallest(scores) - 0.03, Math.min(1, largest(scores) + 0.03)]
-    : [0, 1.08 * largest(scores, 4)];
+  const [low, high] =
+    key === "mean_auc"
+      ? [smallest(scores) - 0.03, Math.min(1, largest(scores) + 0.03)]
+      : [0, 1.08 * largest(scores, 4)];
   const chart = new Chart({
-    width: 420, height: 280,
+    width: 420,
+    height: 280,
     x: bandAxis(values, along),
     y: linearAxis(low, high, title),
-    key: lines.length > 1 && lines.length <= categoryColours.length ? lines.map((line, i) => [line, categoryColour(i)]) : [],
+    key:
+      lines.length > 1 && lines.length <= categoryColours.length
+        ? lines.map((line, i) => [line, categoryColour(i)])
+        : [],
   });
   lines.forEach((line, i) => {
     const offset = (isOrdered ? 0.2 : 0.5) * ((i + 0.5) / lines.length - 0.5);
-    const points = measured.filter((setting) => lineOf(setting) === line)
-      .map((setting) => [values.indexOf(setting[along]) + offset, setting[key], setting]).sort((a, b) => a[0] - b[0]);
+    const points = measured
+      .filter((setting) => lineOf(setting) === line)
+      .map((setting) => [values.indexOf(setting[along]) + offset, setting[key], setting])
+      .sort((a, b) => a[0] - b[0]);
     if (isOrdered) chart.path(points, { stroke: categoryColour(i), "stroke-width": 1.6 });
     for (const [x, y, setting] of points) {
-      annotate(chart.dot(x, y, 4.5, { fill: categoryColour(i) }), `${along} ${setting[along]} ${line}: ${format(y)}`);
+      annotate(
+        chart.dot(x, y, 4.5, { fill: categoryColour(i) }),
+        `${along} ${setting[along]} ${line}: ${format(y)}`,
+      );
     }
   });
   return figure(title, chart.node, "", "sweep");
@@ -58,5 +68,11 @@ function sweepSection() {
     ],
   });
   const plotted = sweepMeasures.filter(({ key }) => ["hits", "mean_auc", "mean_genes_kept"].includes(key));
-  return [table.node, grid("three", plotted.map((measure) => sweepFigure(settings, options, measure)))];
+  return [
+    table.node,
+    grid(
+      "three",
+      plotted.map((measure) => sweepFigure(settings, options, measure)),
+    ),
+  ];
 }
