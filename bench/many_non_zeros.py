@@ -1,6 +1,6 @@
 """Runs `screen` on a CSR matrix of more than 2^31 non-zeros, whose only real cells lie past that mark.
 
-The other cells are one compressed chunk written many times, which keeps the input small. The results must
+The other cells have no target, and are one compressed chunk written many times. The results must
 equal those from a file of the real cells alone. Needs 2.5 GB under TMPDIR.
 """
 
@@ -23,7 +23,7 @@ PLANTED_GENE = GENES - 1
 def write_screen(path: Path, filler_cells: int) -> int:
     """Every entry is stored. Returns their number."""
     cells = filler_cells + REAL_CELLS
-    targets = ["filler"] * filler_cells + ["non-targeting", "planted"] * (REAL_CELLS // 2)
+    targets = [None] * filler_cells + ["non-targeting", "planted"] * (REAL_CELLS // 2)
     names = [f"filler{i}" for i in range(filler_cells)] + [f"cell{i}" for i in range(REAL_CELLS)]
     obs = pd.DataFrame({"target": pd.Categorical(targets)}, index=names)
     anndata.AnnData(obs=obs, var=pd.DataFrame(index=[f"gene{i}" for i in range(GENES)])).write_h5ad(path)
