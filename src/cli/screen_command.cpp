@@ -62,7 +62,7 @@ Exit run_screen(const Call& call) {
   if (!call.read(options)) return Exit::done;
 
   request.study = resolve(choices);
-  ScreenAnalysis analysis(std::move(request));
+  ScreenAnalysis analysis(request);
   run_analysis(call.world, make_request(call, options, run), analysis);
   return Exit::done;
 }
