@@ -56,18 +56,19 @@ Eigen::VectorXd Adjustment::residual(Eigen::VectorXd values) const {
   return values;
 }
 
-void Adjustment::remove_from(MatrixView columns) const {
+Matrix Adjustment::remove_from(MatrixView columns) const {
   const Matrix shares = share_of_stratum_.transpose().cast<float>();
   Matrix mean(1, columns.cols());
   for (const auto [first, size] : strata_) {
     multiply(shares.middleCols(first, size), columns.middleRows(first, size), mean);
     for (auto row = first; row < first + size; ++row) columns.row(row) -= mean.row(0);
   }
-  if (basis_.cols() == 0) return;
-  const Matrix weighted = (weights_.asDiagonal() * basis_).transpose().cast<float>();
   Matrix slopes(basis_.cols(), columns.cols());
+  if (basis_.cols() == 0) return slopes;
+  const Matrix weighted = (weights_.asDiagonal() * basis_).transpose().cast<float>();
   multiply(weighted, columns, slopes);
   multiply(Matrix(basis_.cast<float>()), slopes, columns, Into::subtract);
+  return slopes;
 }
 
 Eigen::VectorXd Adjustment::leverage() const {

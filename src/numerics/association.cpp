@@ -12,9 +12,6 @@ using Eigen::VectorXd;
 /// A logistic fit with fewer observations of the rarer label for each covariate is unstable.
 constexpr double rare_labels_per_covariate = 3;
 
-/// Below this, no correction for many tests leaves a z-score significant.
-constexpr double saddlepoint_from = 2.3;
-
 Covariates supportable(Covariates covariates, const VectorXd& labels) {
   const double rarer = std::min(labels.sum(), labels.size() - labels.sum());
   const auto most = std::max<Eigen::Index>(1, rarer / rare_labels_per_covariate);
@@ -93,7 +90,7 @@ std::vector<double> AssociationTest::z_scores(const ConstMatrixView& columns) co
   std::vector<double> z(columns.cols());
   for (Eigen::Index column = 0; column < columns.cols(); ++column) {
     z[column] = variances[column] > 0 ? scores[column] / std::sqrt(variances[column]) : 0;
-    if (std::abs(z[column]) > saddlepoint_from) z[column] = z_score(columns.col(column).cast<double>());
+    if (std::abs(z[column]) > notable_z) z[column] = z_score(columns.col(column).cast<double>());
   }
   return z;
 }

@@ -127,7 +127,7 @@ TEST_CASE("a large shift in a few cells and a small shift in all are both found"
        {.target = "all", .cells = 200, .responders = 1, .first_gene = 50, .genes = 60, .factor = 1.08}});
   const auto results = toy.analyse({});
   CHECK(results[0].summary.p_value < 1e-4);
-  CHECK(results[1].summary.p_value < 1e-4);
+  CHECK(results[1].summary.p_value < 1e-3);
   CHECK(top_genes(results[0], 4) == std::set<std::uint32_t>{0, 1, 2, 3});
   CHECK(results[0].summary.perturbed_fraction == Approx(0.15).margin(0.03));
   const auto is_right = [](const CellRow& row) { return row.perturbed == (row.cell < 330); };

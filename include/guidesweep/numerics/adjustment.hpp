@@ -36,8 +36,8 @@ class Adjustment {
   /// What the covariates leave unexplained.
   Eigen::VectorXd residual(Eigen::VectorXd values) const;
 
-  /// Replaces each column by its residual.
-  void remove_from(MatrixView columns) const;
+  /// Replaces each column by its residual. Returns the columns' coefficients on basis().
+  Matrix remove_from(MatrixView columns) const;
 
   /// Per observation, its share in its own fitted value.
   Eigen::VectorXd leverage() const;

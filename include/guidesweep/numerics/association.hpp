@@ -14,14 +14,17 @@ namespace guidesweep::numerics {
 /// of magnitude for skewed values and unequal groups.
 class AssociationTest {
  public:
+  /// Below this, no correction for many tests leaves a z-score significant.
+  static constexpr double notable_z = 2.3;
+
   AssociationTest(const Covariates& covariates, const Eigen::VectorXd& labels);
 
   /// The normal quantile of the one-sided p-value: standard normal under the null, and positive where
   /// label 1 goes with large values.
   double z_score(const Eigen::VectorXd& values) const;
 
-  /// z_score() of each column, from which the covariates are already removed. Where that is plainly near 0,
-  /// the normal approximation stands in.
+  /// z_score() of each column, which is roughly centred in each stratum. Where the result is too near 0 to
+  /// matter, a cautious normal approximation stands in.
   std::vector<double> z_scores(const ConstMatrixView& columns) const;
 
   /// The p-value of two columns together, by χ². For bounded values only, whose tails are light.

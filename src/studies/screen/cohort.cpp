@@ -6,8 +6,17 @@
 
 namespace guidesweep::studies::screen {
 
-Rows Cohort::all_rows() const {
-  Rows rows(size());
+namespace {
+
+void append(numerics::Covariates& covariates, const Eigen::ArrayXd& column) {
+  covariates.continuous.conservativeResize(Eigen::NoChange, covariates.continuous.cols() + 1);
+  covariates.continuous.rightCols<1>() = column;
+}
+
+}  // namespace
+
+Rows first_rows(std::size_t count) {
+  Rows rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
 }
@@ -44,8 +53,8 @@ Eigen::ArrayXd angles_of(const Screen& screen, const Cells& cells) {
   return angles.allFinite() ? angles : Eigen::ArrayXd();
 }
 
-numerics::Covariates covariates_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
-                                   bool with_cycle) {
+Confounders confounders_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
+                           bool with_cycle) {
   Eigen::ArrayXd depth = library.array().log();
   depth -= depth.mean();
   depth /= std::max(std::sqrt(depth.square().mean()), 1e-6);
@@ -53,24 +62,24 @@ numerics::Covariates covariates_of(const Screen& screen, const Cells& cells, con
   const Eigen::ArrayXd bounded = (depth / 2).tanh();
   const Eigen::ArrayXd angles = with_cycle ? angles_of(screen, cells) : Eigen::ArrayXd();
 
-  std::vector<Eigen::ArrayXd> columns{depth};
+  numerics::Covariates batches{{}, Eigen::MatrixXd(cells.size(), 0)};
+  for (const auto cell : cells) batches.stratum.push_back(screen.design.batch.codes[cell]);
+  Confounders confounders{batches, batches};
   for (int power = 1; power <= 3; ++power) {
-    if (power > 1) columns.emplace_back(bounded.pow(power));
+    append(confounders.all, power == 1 ? depth : bounded.pow(power));
     if (angles.size() == 0) continue;
-    columns.emplace_back((power * angles).cos());
-    columns.emplace_back((power * angles).sin());
+    for (auto* covariates : {&confounders.all, &confounders.without_depth}) {
+      append(*covariates, (power * angles).cos());
+      append(*covariates, (power * angles).sin());
+    }
   }
-  numerics::Covariates covariates{{}, Eigen::MatrixXd(cells.size(), columns.size())};
-  for (Eigen::Index i = 0; i < std::ssize(columns); ++i) covariates.continuous.col(i) = columns[i];
-  for (const auto cell : cells) covariates.stratum.push_back(screen.design.batch.codes[cell]);
-  return covariates;
+  return confounders;
 }
 
 Folds::Folds(const Cohort& cohort, std::span<const std::uint32_t> batch, Rows rows, std::uint32_t count,
              numerics::Random random)
     : rows_(std::move(rows)), fold_(rows_.size()) {
-  std::vector<std::uint32_t> order(rows_.size());
-  std::iota(order.begin(), order.end(), 0);
+  Rows order = first_rows(rows_.size());
   random.shuffle(order);
   std::ranges::stable_sort(
       order, {}, [&](std::uint32_t i) { return std::pair(cohort.is_targeted(rows_[i]), batch[rows_[i]]); });

@@ -27,7 +27,8 @@ struct GeneSums {
 /// The fold change is Mantel and Haenszel's rate ratio: per unit of library size, and within batches.
 GeneSums sum_genes(const Screen& screen, const Cohort& cohort, const VectorXd& library) {
   Matrix weights = Matrix::Ones(3, library.size());
-  for (const auto [first, size] : numerics::strata_of(covariates_of(screen, cohort.cells, library, false))) {
+  for (const auto [first, size] :
+       numerics::strata_of(confounders_of(screen, cohort.cells, library, false).all)) {
     const auto targeted = cohort.targeted.segment(first, size).transpose().array();
     const auto sizes = library.segment(first, size).transpose().array();
     const double targeted_share = (targeted * sizes).sum() / sizes.sum();
@@ -56,12 +57,11 @@ void measure_knock_down(const ComparisonRequest& request, const GeneSums& sums, 
   const auto main =
       std::ranges::max_element(request.own_genes, {}, [&](auto gene) { return sums.totals[gene]; });
   if (sums.totals[*main] > 0) {
-    const auto covariates = covariates_of(request.screen, data.cohort.cells, library, false);
-    to_residuals(counts, library, covariates, request.preparation);
-    const VectorXd residuals = counts.col(main - request.own_genes.begin()).cast<double>();
+    const Confounders confounders = confounders_of(request.screen, data.cohort.cells, library, false);
+    to_residuals(counts, library, numerics::strata_of(confounders.all), request.preparation);
+    const double z = gene_z_scores(counts, data.cohort, confounders)[main - request.own_genes.begin()];
     data.summary.target_log2fc = sums.log2fc[*main];
-    data.summary.target_p_value = static_cast<float>(
-        two_sided_p_value(AssociationTest(covariates, data.cohort.targeted).z_score(residuals)));
+    data.summary.target_p_value = static_cast<float>(two_sided_p_value(z));
   }
   if (request.excludes_genes()) library = (library - own_counts).cwiseMax(1);
 }
@@ -69,7 +69,7 @@ void measure_knock_down(const ComparisonRequest& request, const GeneSums& sums, 
 void measure_cycle_shift(const Screen& screen, const VectorXd& library, ComparisonData& data) {
   const Eigen::ArrayXd angles = angles_of(screen, data.cohort.cells);
   if (angles.size() == 0) return;
-  const auto covariates = covariates_of(screen, data.cohort.cells, library, false);
+  const auto covariates = confounders_of(screen, data.cohort.cells, library, false).all;
   const VectorXd& targeted = data.cohort.targeted;
   const VectorXd cosine = angles.cos(), sine = angles.sin();
   data.summary.cycle_p_value = AssociationTest(covariates, targeted).joint_p_value(cosine, sine);
@@ -87,24 +87,32 @@ void test_residuals(const ComparisonRequest& request, const VectorXd& library, C
   data.x.resize(library.size(), data.expressed + programmes);
   const auto residuals = data.x.leftCols(data.expressed);
   gather_counts(request.screen.counts, data.cohort.cells, genes, residuals);
-  to_residuals(residuals, library, data.covariates, request.preparation);
-
-  const AssociationTest test(data.covariates, data.cohort.targeted);
-  data.gene_z = test.z_scores(residuals);
+  const Confounders confounders =
+      confounders_of(request.screen, data.cohort.cells, library, request.cycle == CycleUse::remove);
+  data.covariates = confounders.all;
+  to_residuals(residuals, library, numerics::strata_of(data.covariates), request.preparation);
+  data.gene_z = gene_z_scores(residuals, data.cohort, confounders);
 
   // The screen's programmes were fitted to these cells, and would remember an excluded gene's knock-down.
   const Matrix loadings = request.excludes_genes()
                               ? leading_components(residuals, programmes, request.random.branch("programmes"))
                               : Matrix(request.programmes(genes, Eigen::seqN(0, programmes)));
   data.shifted_programmes = separate_programmes(data.x, loadings);
-  data.shifted_programmes.array().rowwise() *= scale_to_unit_variance(residuals).array();
-  const auto programme_z = test.z_scores(data.x.rightCols(programmes));
+  const numerics::Adjustment adjustment(data.covariates);
+  Trends trends{adjustment.basis().cast<float>(), adjustment.remove_from(data.x)};
+  const Eigen::RowVectorXf scales = scale_to_unit_variance(data.x);
+  trends.slopes.array().rowwise() *= scales.array();
+  data.shifted_programmes.array().rowwise() *= scales.head(data.expressed).array();
+
+  const auto programme_z =
+      AssociationTest(data.covariates, data.cohort.targeted).z_scores(data.x.rightCols(programmes));
   for (Eigen::Index k = 0; k < programmes; ++k) {
     if (std::abs(programme_z[k]) < shifted_from_z) data.shifted_programmes.row(k).setZero();
   }
 
   Evidence evidence = weigh_evidence(
-      data.gene_z, sequential_z_scores(data.x, data.cohort, data.covariates, request.random.branch("test")));
+      data.gene_z,
+      sequential_z_scores(data.x, trends, data.cohort, confounders, request.random.branch("test")));
   data.summary.p_value = evidence.p_value;
   data.gene_q = std::move(evidence.gene_q);
 }
@@ -147,7 +155,6 @@ ComparisonData prepare_comparison(const ComparisonRequest& request, Cohort cohor
   data.log2fc = std::move(sums.log2fc);
   measure_cycle_shift(screen, library, data);
 
-  data.covariates = covariates_of(screen, data.cohort.cells, library, request.cycle == CycleUse::remove);
   test_residuals(request, library, data);
   if (preparation.normalisation == Normalisation::log) {
     use_log_counts(screen, data);

@@ -6,12 +6,15 @@
 #include <limits>
 
 #include "guidesweep/numerics/association.hpp"
+#include "guidesweep/numerics/products.hpp"
 #include "guidesweep/numerics/statistics.hpp"
 #include "guidesweep/studies/screen/lesson.hpp"
 
 namespace guidesweep::studies::screen {
 
 namespace {
+
+using numerics::AssociationTest;
 
 constexpr std::uint32_t fold_count = 4;
 
@@ -54,24 +57,48 @@ std::array<ssae::Encoder, 2> train_detectors(const numerics::ConstMatrixView& x,
 
 }  // namespace
 
-std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Cohort& cohort,
-                                        const numerics::Covariates& covariates, numerics::Random random) {
-  const Folds folds(cohort, covariates.stratum, cohort.all_rows(), fold_count, random.branch("folds"));
-  std::vector<double> z(2);
+std::vector<double> gene_z_scores(const numerics::ConstMatrixView& residuals, const Cohort& cohort,
+                                  const Confounders& confounders) {
+  std::vector<double> z = AssociationTest(confounders.all, cohort.targeted).z_scores(residuals);
+  const AssociationTest without_depth(confounders.without_depth, cohort.targeted);
+  for (Eigen::Index gene = 0; gene < residuals.cols(); ++gene) {
+    if (std::abs(z[gene]) < AssociationTest::notable_z) continue;
+    const double other = without_depth.z_score(residuals.col(gene).cast<double>());
+    z[gene] = std::clamp(other, std::min(0.0, z[gene]), std::max(0.0, z[gene]));
+  }
+  return z;
+}
+
+std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Trends& trends,
+                                        const Cohort& cohort, const Confounders& confounders,
+                                        numerics::Random random) {
+  const Folds folds(cohort, confounders.all.stratum, cohort.all_rows(), fold_count, random.branch("folds"));
+  Eigen::Array2d adjusted = Eigen::Array2d::Zero(), unadjusted = Eigen::Array2d::Zero();
   double variance = 0;
   for (std::uint32_t fold = 1; fold < fold_count; ++fold) {
     const Split split = folds.after_earlier(fold);
     const auto detectors = train_detectors(x, cohort, split.training, random.branch(fold));
-    const numerics::AssociationTest test(covariates.subset(split.held_out), cohort.targeted(split.held_out));
+
+    numerics::Matrix inputs = x(split.held_out, Eigen::all);
+    const auto judge = [&](const numerics::Covariates& covariates) {
+      const AssociationTest test(covariates.subset(split.held_out), cohort.targeted(split.held_out));
+      const auto z_of = [&](const ssae::Encoder& encoder) {
+        return test.z_score(margins(ssae::encode(encoder, inputs, first_rows(inputs.rows()))).cast<double>());
+      };
+      return Eigen::Array2d(z_of(detectors[0]), z_of(detectors[1]));
+    };
     // A network that saw more cells has more to say.
     const double weight = std::sqrt(fold);
-    for (std::size_t i = 0; i < z.size(); ++i) {
-      z[i] += weight * test.z_score(margins(ssae::encode(detectors[i], x, split.held_out)).cast<double>());
-    }
     variance += weight * weight;
+    adjusted += weight * judge(confounders.all);
+    if (trends.slopes.rows() > 0) {
+      numerics::multiply(trends.basis(split.held_out, Eigen::all), trends.slopes, inputs,
+                         numerics::Into::add);
+    }
+    unadjusted += weight * judge(confounders.without_depth);
   }
-  for (double& sum : z) sum /= std::sqrt(variance);
-  return z;
+  const Eigen::Array2d z = adjusted.min(unadjusted) / std::sqrt(variance);
+  return {z.begin(), z.end()};
 }
 
 Evidence weigh_evidence(std::span<const double> gene_z, std::span<const double> network_z) {

@@ -16,13 +16,13 @@ RowArray column_sums(const numerics::ConstMatrixView& x) {
 }  // namespace
 
 void to_residuals(numerics::MatrixView counts, const Eigen::VectorXd& library,
-                  const numerics::Covariates& covariates, const Preparation& preparation) {
+                  std::span<const numerics::Run> batches, const Preparation& preparation) {
   // A batch of a few cells says little about a gene's rate, so it borrows this many cells from the others.
   constexpr double borrowed_cells = 10;
   const double borrowed = borrowed_cells * library.mean();
   const RowArray borrowed_counts = column_sums(counts) * static_cast<float>(borrowed / library.sum());
 
-  for (const auto [first, size] : numerics::strata_of(covariates)) {
+  for (const auto [first, size] : batches) {
     const auto exposure = static_cast<float>(library.segment(first, size).sum() + borrowed);
     const RowArray rate =
         ((column_sums(counts.middleRows(first, size)) + borrowed_counts) / exposure).max(1e-20F);
@@ -34,7 +34,6 @@ void to_residuals(numerics::MatrixView counts, const Eigen::VectorXd& library,
           ((values - mean) * variance.rsqrt()).min(preparation.residual_clip).max(-preparation.residual_clip);
     }
   }
-  numerics::Adjustment(covariates).remove_from(counts);
 }
 
 void centre(numerics::MatrixView x, std::span<const std::uint32_t> rows) {

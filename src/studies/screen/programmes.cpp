@@ -55,7 +55,9 @@ Matrix learn_programmes(const Screen& screen, const Cells& everyone, const Prepa
   Matrix x(cells.size(), genes.size());
   gather_counts(screen.counts, cells, genes, x);
   const Eigen::VectorXd library = library_sizes(screen, cells);
-  to_residuals(x, library, covariates_of(screen, cells, library, without_cycle), preparation);
+  const auto covariates = confounders_of(screen, cells, library, without_cycle).all;
+  to_residuals(x, library, numerics::strata_of(covariates), preparation);
+  numerics::Adjustment(covariates).remove_from(x);
   scale_to_unit_variance(x);
 
   const Matrix loadings = leading_components(x, count, random);

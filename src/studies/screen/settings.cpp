@@ -29,7 +29,7 @@ Setting default_setting(Protocol protocol) {
   training.rounds = 3;
   training.selection = Selection::soft;
   training.ranking = Ranking::association;
-  training.refine_below = 0.2;
+  training.refine_below = 0.5;
   return setting;
 }
 

@@ -13,6 +13,8 @@ namespace guidesweep::studies::screen {
 /// Positions in a cohort, ascending.
 using Rows = std::vector<std::uint32_t>;
 
+Rows first_rows(std::size_t count);
+
 /// The cells of one comparison, by batch. Every matrix and vector of the comparison has a row for each.
 struct Cohort {
   Cells cells;
@@ -22,7 +24,7 @@ struct Cohort {
   std::size_t targeted_count() const { return static_cast<std::size_t>(targeted.sum()); }
   std::size_t control_count() const { return size() - targeted_count(); }
   bool is_targeted(std::size_t row) const { return targeted[static_cast<Eigen::Index>(row)] > 0; }
-  Rows all_rows() const;
+  Rows all_rows() const { return first_rows(size()); }
 };
 
 /// A group with controls from its own condition and batches, none of them its own cells.
@@ -31,9 +33,15 @@ Cohort draw_cohort(const Group& group, const Roster& roster, const data::Labels&
 
 Eigen::VectorXd library_sizes(const Screen& screen, const Cells& cells);
 
-/// Batch, a smooth curve in library size and, if asked for and known, a smooth curve round the cell cycle.
-numerics::Covariates covariates_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
-                                   bool with_cycle);
+/// What else may set cells apart: batch, a smooth curve in library size and, if asked for and known, a smooth
+/// curve round the cell cycle.
+struct Confounders {
+  numerics::Covariates all;
+  numerics::Covariates without_depth;
+};
+
+Confounders confounders_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
+                           bool with_cycle);
 
 /// The cells' angles on the cell cycle; empty if their condition has none.
 Eigen::ArrayXd angles_of(const Screen& screen, const Cells& cells);

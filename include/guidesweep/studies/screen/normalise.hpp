@@ -8,9 +8,9 @@
 // Each function changes a cells × genes matrix in place, and sees no label.
 namespace guidesweep::studies::screen {
 
-/// Counts to clipped Pearson residuals about each batch's own rates, less what the covariates explain.
+/// Counts to clipped Pearson residuals about each batch's own rates.
 void to_residuals(numerics::MatrixView counts, const Eigen::VectorXd& library,
-                  const numerics::Covariates& covariates, const Preparation& preparation);
+                  std::span<const numerics::Run> batches, const Preparation& preparation);
 
 /// Subtracts from the given rows their mean.
 void centre(numerics::MatrixView x, std::span<const std::uint32_t> rows);
