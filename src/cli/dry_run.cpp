@@ -10,7 +10,7 @@
 namespace guidesweep::cli {
 namespace {
 
-// The suggested job aims at this much computing per core, in ranks no wider than a usual cache domain.
+// The suggested job aims at this much computing per core, in ranks narrow enough to fit any node.
 constexpr double seconds_per_core = 900;
 constexpr std::uint64_t least_cores = 4;
 constexpr std::uint64_t most_cores = 512;
