@@ -30,7 +30,10 @@ apt_install() {
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   [[ $EUID == 0 ]] || apt=(sudo "${apt[@]}")
   say "Installing with apt: $*"
-  "${apt[@]}" update || say "apt could not refresh all its lists; going on with those it has"
+  if [[ -z ${apt_is_fresh:-} ]]; then
+    "${apt[@]}" update || say "apt could not refresh all its lists; going on with those it has"
+    apt_is_fresh=yes
+  fi
   "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 

@@ -61,8 +61,14 @@ Staged open_staged(const std::filesystem::path& folder, const Ledger& ledger, co
   Staged staged;
   auto& summary = staged.summary;
   std::vector<DiskStore::Place> places;
+  const std::size_t cells = dataset.cells.size();
+  places.reserve(cells);
+  summary.total.reserve(cells);
+  summary.mitochondrial_total.reserve(cells);
+  summary.genes_detected.reserve(cells);
+  summary.tags.offsets.reserve(cells + 1);
   summary.fingerprint = dataset.genes.size();
-  for (const auto record : final_records(ledger, dataset.cells.size())) {
+  for (const auto record : final_records(ledger, cells)) {
     const CellEntry entry = record == no_record ? CellEntry() : ledger.cells[record];
     places.push_back({entry.offset, entry.bytes, entry.shard});
     summary.total.push_back(entry.total);

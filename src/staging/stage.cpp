@@ -138,7 +138,7 @@ class Stager {
     });
     world_.together([&] {
       if (items.empty()) return;
-      ledger_ = Ledger();
+      ledger_ = Ledger();  // So that two are never in memory.
       ledger_ = read_ledger(folder_);
     });
   }
