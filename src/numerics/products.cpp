@@ -75,7 +75,7 @@ void by_dot_products(Panel whole) {
     whole.out = whole.out.transposed();
     std::swap(whole.rows, whole.columns);
   }
-  multiply_in_panels(whole, {32, 32, 2048}, multiply_by_dot_products);
+  multiply_in_panels(whole, {32, 128, 512}, multiply_by_dot_products);
 }
 
 void require_shapes(bool agree) {

@@ -23,7 +23,7 @@ inline constexpr std::size_t small_batch = 8;
 inline constexpr std::size_t small_batch_genes = 256;
 
 /// A larger batch does not, and is better read in long runs.
-inline constexpr std::size_t large_batch_genes = 1024;
+inline constexpr std::size_t large_batch_genes = 512;
 
 /// A layer's weights for consecutive genes. Each array is units × stride.
 struct GeneBlock {

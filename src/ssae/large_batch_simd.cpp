@@ -18,13 +18,20 @@ HWY_INLINE auto cell_rows(Cells cells, size_t first_gene) {
 
 template <class Values>
 HWY_INLINE void update_weights(const Step& step, const GeneBlock& block, const Values& values) {
-  const UnitValues<const float> factors = step.factors;
+  // A plain step is linear in the gradient, so it can take a few cells at a time and read them in long runs.
+  const size_t cells = step.cells.size();
+  const size_t chunk = step.update.adam ? cells : 16;
   with_optimiser(step.update, block, [&](const auto& move) HWY_ATTR {
-    outer_products(block.units, block.genes, step.cells.size(), factors, values,
-                   [&](size_t unit, size_t gene, size_t, Vector gradient) HWY_ATTR {
-                     const size_t at = unit * block.stride + gene;
-                     move(at, hn::Load(floats, block.weights + at), gradient);
-                   });
+    for (size_t first = 0; first < cells; first += chunk) {
+      const UnitValues<const float> factors{&step.factors(0, first), step.factors.stride};
+      outer_products(
+          block.units, block.genes, std::min(chunk, cells - first), factors,
+          [&](size_t cell) { return values(first + cell); },
+          [&](size_t unit, size_t gene, size_t, Vector gradient) HWY_ATTR {
+            const size_t at = unit * block.stride + gene;
+            move(at, hn::Load(floats, block.weights + at), gradient);
+          });
+    }
   });
 }
 
