@@ -3,6 +3,7 @@ project(guidesweep VERSION 0.1.0 DESCRIPTION "Sweep engine for single-cell CRISP
 
 option(GUIDESWEEP_TESTS "Build the tests" OFF)
 option(GUIDESWEEP_BENCH "Build the benchmark programs" OFF)
+option(GUIDESWEEP_FUZZ "Build the libFuzzer targets; needs clang and GUIDESWEEP_SANITIZE" OFF)
 option(GUIDESWEEP_WERROR "Treat compiler warnings as errors" OFF)
 option(GUIDESWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -24,6 +25,10 @@ if(GUIDESWEEP_BENCH)
   add_subdirectory(bench/kernels)
   add_subdirectory(bench/publish)
   add_subdirectory(bench/scheduler)
+endif()
+
+if(GUIDESWEEP_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(GUIDESWEEP_TESTS)

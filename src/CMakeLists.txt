@@ -3,9 +3,10 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GUID
 
 guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers PRIVATE hwy::hwy_contrib)
 
-guidesweep_area(data PUBLIC guidesweep::numerics)
+guidesweep_area(data PUBLIC guidesweep::base)
 
-guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE PkgConfig::isal PkgConfig::lzf)
+guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX
+  PRIVATE Eigen3::Eigen Boost::headers PkgConfig::isal PkgConfig::lzf)
 # GCC leaves the loops that convert stored values scalar at -O2 unless asked.
 target_compile_options(guidesweep_io PRIVATE -ftree-vectorize)
 
@@ -15,7 +16,7 @@ guidesweep_area(cycle PUBLIC guidesweep::numerics)
 
 guidesweep_area(sweep PUBLIC guidesweep::base MPI::MPI_CXX TBB::tbb PRIVATE nlohmann_json::nlohmann_json)
 
-guidesweep_area(staging PUBLIC guidesweep::io guidesweep::sweep)
+guidesweep_area(staging PUBLIC guidesweep::numerics guidesweep::io guidesweep::sweep)
 
 guidesweep_area(studies PUBLIC guidesweep::staging guidesweep::ssae guidesweep::cycle)
 
@@ -23,7 +24,7 @@ guidesweep_area(results PUBLIC guidesweep::studies)
 include(results/report/assets.cmake)
 guidesweep_embed_report_assets(guidesweep_results)
 
-guidesweep_area(simulation PUBLIC guidesweep::io PRIVATE guidesweep::cycle)
+guidesweep_area(simulation PUBLIC guidesweep::numerics guidesweep::io PRIVATE guidesweep::cycle)
 
 guidesweep_area(cli PUBLIC guidesweep::results guidesweep::simulation Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
 

@@ -12,13 +12,13 @@ namespace guidesweep::data {
 
 TagSets tags_from_counts(const MatrixSummary& summary, std::size_t first,
                          const std::vector<std::string>& names, const DesignOptions& options) {
-  const TagCalls calls = call_tags(
+  const SparseRows carried = call_tags(
       summary.tags, {.first = first, .count = names.size(), .min_umis = double(options.min_tag_umis)});
   TagSets tags;
   std::map<std::vector<std::string>, std::int32_t> numbers;
-  for (std::size_t cell = 0; cell < calls.carried.rows(); ++cell) {
+  for (std::size_t cell = 0; cell < carried.rows(); ++cell) {
     std::vector<std::string> set;
-    for (const auto tag : calls.carried.row_indices(cell)) set.push_back(names[tag]);
+    for (const auto tag : carried.row_indices(cell)) set.push_back(names[tag]);
     std::ranges::sort(set);
     const auto [entry, is_new] = numbers.try_emplace(set, tags.sets.size());
     if (is_new) tags.sets.push_back(std::move(set));

@@ -72,10 +72,11 @@ std::vector<double> Table::numbers(std::string_view name) const {
   if (auto* numbers = std::get_if<std::vector<double>>(&values)) return std::move(*numbers);
   const Labels texts = as_labels(std::move(values));
   const bool commas_are_decimal = std::ranges::any_of(texts.levels, shows_decimal_comma);
+  const auto ambiguous = point_for_thousands(texts.levels);
   std::vector<double> of_level;
   for (const auto& text : texts.levels) {
     const auto number = is_missing(text) ? missing_number : parse_number(text, commas_are_decimal);
-    if (!number) {
+    if (!number || text == ambiguous) {
       throw InputError("{}, column {}: {} {}.", description_, quote(name), quote(text),
                        why_not_a_number(text));
     }

@@ -63,14 +63,21 @@ void refine(Histogram& histogram) {
   }
 }
 
-double fit_threshold(Histogram& histogram, double min_umis) {
+struct TagModel {
+  double threshold = std::numeric_limits<double>::infinity();  ///< The least count that is signal.
+  double typical_signal = 0;
+};
+
+TagModel fit_tag(Histogram& histogram, double min_umis) {
   for (int step = 0; step < mixture_steps; ++step) refine(histogram);
-  double threshold = std::numeric_limits<double>::infinity();
+  TagModel model;
+  Moments signal;
   for (auto bin = histogram.rbegin(); bin != histogram.rend(); ++bin) {
     if (bin->first < min_umis || bin->second.signal <= bin->second.cells / 2) break;
-    threshold = bin->first;
+    signal.add(std::log(bin->first), bin->second.cells);
+    model = {bin->first, std::exp(signal.mean())};
   }
-  return threshold;
+  return model;
 }
 
 template <class Visit>
@@ -106,24 +113,26 @@ std::vector<Histogram> tally_counts(const SparseRows& counts, const TagCallOptio
 
 }  // namespace
 
-TagCalls call_tags(const SparseRows& counts, const TagCallOptions& options) {
-  TagCalls calls;
-  for (auto& histogram : tally_counts(counts, options)) {
-    calls.thresholds.push_back(fit_threshold(histogram, options.min_umis));
-  }
+SparseRows call_tags(const SparseRows& counts, const TagCallOptions& options) {
+  std::vector<TagModel> models;
+  for (auto& histogram : tally_counts(counts, options))
+    models.push_back(fit_tag(histogram, options.min_umis));
+
+  SparseRows carried;
   for (std::size_t cell = 0; cell < counts.rows(); ++cell) {
     double strongest = 0;
     for_each_tag(counts, cell, options, [&](std::size_t tag, double count) {
-      if (count >= calls.thresholds[tag]) strongest = std::max(strongest, count);
+      if (count >= models[tag].threshold) strongest = std::max(strongest, count);
     });
     for_each_tag(counts, cell, options, [&](std::size_t tag, float count) {
-      if (count < std::max(calls.thresholds[tag], options.min_share_of_strongest * strongest)) return;
-      calls.carried.indices.push_back(tag);
-      calls.carried.values.push_back(count);
+      const double contaminant = options.contaminant_share * std::min(strongest, models[tag].typical_signal);
+      if (count < std::max(models[tag].threshold, contaminant)) return;
+      carried.indices.push_back(tag);
+      carried.values.push_back(count);
     });
-    calls.carried.offsets.push_back(calls.carried.indices.size());
+    carried.offsets.push_back(carried.indices.size());
   }
-  return calls;
+  return carried;
 }
 
 }  // namespace guidesweep::data

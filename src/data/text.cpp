@@ -26,10 +26,10 @@ std::optional<double> parse_with_comma(std::string_view text) {
   return parse_with_point({copy.data(), text.size()});
 }
 
-bool could_group_thousands(std::string_view text) {
+bool could_group_thousands(std::string_view text, char mark) {
   if (text.starts_with('-')) text.remove_prefix(1);
-  const std::size_t comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text.front() != '0';
+  const std::size_t at = text.find(mark);
+  return at >= 1 && at <= 3 && text.size() == at + 4 && text.front() != '0';
 }
 
 }  // namespace
@@ -109,16 +109,33 @@ std::string quote_some(std::span<const std::string> names, std::size_t most) {
 
 std::optional<double> parse_number(std::string_view text, bool commas_are_decimal) {
   if (const auto value = parse_with_point(text)) return value;
-  return commas_are_decimal || !could_group_thousands(text) ? parse_with_comma(text) : std::nullopt;
+  return commas_are_decimal || !could_group_thousands(text, ',') ? parse_with_comma(text) : std::nullopt;
 }
 
 bool shows_decimal_comma(std::string_view text) {
   return text.find(',') != std::string_view::npos && parse_number(text).has_value();
 }
 
+std::optional<std::string_view> point_for_thousands(std::span<const std::string> texts) {
+  std::optional<std::string_view> grouped;
+  bool has_whole_number = false;
+  for (const auto& text : texts) {
+    const double value = parse_with_point(text).value_or(0);
+    if (value == 0) continue;
+    if (text.find('.') == std::string::npos) {
+      has_whole_number = true;
+    } else if (could_group_thousands(text, '.')) {
+      grouped = text;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return has_whole_number ? grouped : std::nullopt;
+}
+
 const char* why_not_a_number(std::string_view text) {
   if (parse_with_comma(text)) {
-    return "could have a decimal comma or a thousands separator. Save the file with decimal points and no "
+    return "could have a decimal mark or a thousands separator. Save the numbers with decimal points and no "
            "thousands separators";
   }
   return "is not a number. Save plain numbers, with no gaps, units or thousands separators";

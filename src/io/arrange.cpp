@@ -107,7 +107,7 @@ Dataset arrange(Contents contents, const std::string& name) {
   for (NamedMatrix& matrix : contents.named) {
     number_the_nameless(matrix.cells, "cell");
     number_the_nameless(matrix.features, "feature");
-    Placement& placed = placements.emplace_back(std::move(matrix.source));
+    Placement& placed = placements.emplace_back(Placement{std::move(matrix.source)});
     placed.features.assign(matrix.features.size(), -1);
     if (placements.size() == 1) {
       dataset.cells = std::move(matrix.cells);

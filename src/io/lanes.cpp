@@ -119,8 +119,8 @@ Dataset merge_lanes(std::vector<Dataset> lanes, const std::vector<std::string>& 
   std::vector<Placement> placements;
   for (Dataset& lane : lanes) {
     const std::size_t number = placements.size();
-    Placement& placed =
-        placements.emplace_back(std::move(lane.matrix), consecutive(lane.cells.size(), merged.cells.size()));
+    Placement& placed = placements.emplace_back(Placement{std::move(lane.matrix)});
+    placed.cells = consecutive(lane.cells.size(), merged.cells.size());
     place_features(lane, &Dataset::genes, &Dataset::gene_symbols, 0, merged, placed.features);
     place_features(lane, &Dataset::guides, &Dataset::guide_ids, merged.genes.size(), merged, placed.features);
     place_features(lane, &Dataset::hashtags, nullptr, merged.genes.size() + merged.guides.size(), merged,

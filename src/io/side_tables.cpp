@@ -81,10 +81,11 @@ std::map<std::string, std::string> read_mapping(const std::filesystem::path& fil
 }  // namespace
 
 void join_cell_table(Dataset& dataset, const data::Table& table) {
-  // R and pandas may put row numbers in front of the names.
+  // The names may be in a later column, as after R's row numbers. Names that are numbers could match by
+  // chance.
   const auto& names = table.names();
   for (const auto& key :
-       std::span(names).first(std::min<std::size_t>(names.size(), names[0] == "unnamed" ? 2 : 1))) {
+       std::span(names).first(data::parse_number(dataset.cells.front()) ? 1 : names.size())) {
     auto rows = match_rows(dataset, table, key);
     const std::size_t unmatched = std::ranges::count(rows, -1);
     if (unmatched == rows.size()) continue;

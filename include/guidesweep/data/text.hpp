@@ -40,7 +40,10 @@ std::string quote_some(std::span<const std::string> names, std::size_t most = 5)
 std::optional<double> parse_number(std::string_view text, bool commas_are_decimal = false);
 bool shows_decimal_comma(std::string_view text);
 
-/// Completes "'text' ..." for text that parse_number() refused.
+/// A value such as "1.234", if `texts` look like whole numbers with points between their thousands.
+std::optional<std::string_view> point_for_thousands(std::span<const std::string> texts);
+
+/// Completes "'text' ..." for text that parse_number() refused or point_for_thousands() gave.
 const char* why_not_a_number(std::string_view text);
 
 }  // namespace guidesweep::data

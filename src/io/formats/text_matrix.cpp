@@ -5,69 +5,13 @@
 #include "guidesweep/data/text.hpp"
 #include "io/entry_buffer.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/grid.hpp"
 #include "io/formats/orientation.hpp"
 #include "io/size_limits.hpp"
-#include "io/text/sheet.hpp"
 #include "io/text/text_column.hpp"
 
 namespace guidesweep::io {
 namespace {
-
-/// Which of a sheet's rows and columns hold values. The others hold names, or annotations such as targets.
-struct Grid {
-  Sheet sheet;
-  bool has_row_names = true;
-  std::size_t annotation_rows = 0;  ///< They come first.
-  std::vector<std::size_t> annotation_columns;
-  std::vector<std::size_t> value_columns;
-  bool commas_are_decimal = false;
-};
-
-bool is_numeric(const std::string& field) {
-  return data::parse_number(field, true).has_value();
-}
-
-/// These annotate cells even where they are numbers.
-bool is_annotation_name(const std::string& name) {
-  return data::is_one_of(name, {"label", "target", "guide", "condition", "batch"});
-}
-
-Grid find_grid(const std::filesystem::path& file) {
-  Grid grid;
-  grid.sheet = inspect_sheet(file);
-  const auto& [header, sample] = std::tie(grid.sheet.header, grid.sheet.sample);
-  if (std::ranges::all_of(header, is_numeric)) {
-    throw InputError("{}, line {} has only numbers. Add a header row with the names of the genes or cells.",
-                     file.string(), grid.sheet.header_line);
-  }
-  for (const auto& row : sample) {
-    if (!is_annotation_name(row.front()) && std::any_of(row.begin() + 1, row.end(), is_numeric)) break;
-    ++grid.annotation_rows;
-  }
-  const auto body = std::span(sample).subspan(grid.annotation_rows);
-  if (body.empty()) {
-    throw InputError(
-        "{} has no rows of numbers under the header on line {}. docs/inputs.md lists the formats.",
-        file.string(), grid.sheet.header_line);
-  }
-
-  grid.has_row_names =
-      !std::ranges::all_of(body, [](const auto& row) { return is_numeric(row.front()); }) ||
-      data::is_one_of(header.front(), {"", "id", "index", "name", "unnamed0", "geneid", "gene"}) ||
-      data::mentions(header.front(), {"cell", "barcode", "entrez"});
-  for (std::size_t column = grid.has_row_names ? 1 : 0; column < header.size(); ++column) {
-    bool has_numbers = false;
-    bool has_text = false;
-    for (const auto& row : body) {
-      has_numbers = has_numbers || is_numeric(row[column]);
-      has_text = has_text || !data::is_missing(row[column]);
-      grid.commas_are_decimal = grid.commas_are_decimal || data::shows_decimal_comma(row[column]);
-    }
-    const bool annotates = is_annotation_name(header[column]) || (has_text && !has_numbers);
-    (annotates ? grid.annotation_columns : grid.value_columns).push_back(column);
-  }
-  return grid;
-}
 
 /// The names along one side of the values, with their annotations.
 struct Side {
@@ -81,7 +25,7 @@ Side read_column_side(const Grid& grid) {
   for (const auto& row : std::span(grid.sheet.sample).first(grid.annotation_rows)) {
     TextColumn annotation;
     for (const std::size_t column : grid.value_columns) annotation.add(row[column]);
-    side.table.set(row.front(), annotation);
+    side.table.set(grid.row_name(row), annotation);
   }
   return side;
 }
@@ -90,12 +34,13 @@ Side read_column_side(const Grid& grid) {
 Side read_row_side(const Grid& grid) {
   Side side;
   std::vector<TextColumn> annotations(grid.annotation_columns.size());
-  const std::size_t wanted = annotations.empty() ? 1 : grid.annotation_columns.back() + 1;
+  const std::size_t wanted =
+      std::max(grid.name_column.value_or(0), annotations.empty() ? 0 : grid.annotation_columns.back()) + 1;
   SheetReader reader(grid.sheet);
   Fields fields;
   for (std::size_t row = 0; reader.next(fields, wanted); ++row) {
     if (row < grid.annotation_rows) continue;
-    side.names.emplace_back(grid.has_row_names ? fields.front() : "");
+    side.names.emplace_back(grid.name_column ? fields[*grid.name_column] : "");
     for (std::size_t i = 0; i < annotations.size(); ++i)
       annotations[i].add(fields[grid.annotation_columns[i]]);
   }
@@ -177,8 +122,7 @@ CellsIn find_orientation(const Grid& grid, const Side& rows, const Side& columns
     if (const auto lead = unmatched(columns) - unmatched(rows); lead != 0)
       return lead > 0 ? CellsIn::rows : CellsIn::columns;
   }
-  const CellsIn found =
-      orientation_from_names(rows.names, columns.names, grid.has_row_names ? grid.sheet.header.front() : "");
+  const CellsIn found = orientation_from_names(rows.names, columns.names, grid.row_name(grid.sheet.header));
   if (found != CellsIn::unknown) return found;
   throw InputError(
       "{}: cannot tell whether the cells are the rows ({}) or the columns ({}). Give --cells-in rows or "

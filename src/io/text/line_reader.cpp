@@ -1,5 +1,6 @@
 #include "io/text/line_reader.hpp"
 
+#include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 
@@ -8,7 +9,7 @@
 namespace guidesweep::io {
 namespace {
 
-constexpr std::size_t read_size = 1 << 18;
+constexpr std::size_t largest_read = 1 << 18;
 
 bool is_utf8(std::string_view text) {
   unsigned char all_bits = 0;
@@ -45,8 +46,9 @@ bool LineReader::refill() {
       throw InputError("{}, line {} is longer than the limit of {} MiB.", file_, line_ + 1,
                        longest_line >> 20);
     }
-    if (buffer_.size() < end_ + read_size) buffer_.resize(end_ + read_size);
-    std::size_t added = bytes_.read({&buffer_[end_], read_size});
+    read_size_ = std::min(2 * read_size_, largest_read);
+    if (buffer_.size() < end_ + read_size_) buffer_.resize(end_ + read_size_);
+    std::size_t added = bytes_.read({&buffer_[end_], read_size_});
     if (added == 0) {
       if (end_ == 0) return false;
       buffer_[end_] = '\n';

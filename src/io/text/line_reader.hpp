@@ -40,6 +40,7 @@ class LineReader {
   std::size_t whole_end_ = 0;
   std::size_t end_ = 0;
   std::size_t line_ = 0;
+  std::size_t read_size_ = 128;  ///< It grows: most readers want only the first lines.
 };
 
 }  // namespace guidesweep::io

@@ -8,7 +8,9 @@ namespace guidesweep::io {
 
 bool RecordReader::next(Fields& fields, std::size_t wanted) {
   while (const auto line = lines_.next()) {
-    if (line->find_first_not_of(std::string{' ', '\t', '"', separator_}) == std::string_view::npos) continue;
+    const bool is_bare =
+        line->find_first_not_of(std::string{' ', '\t', '"', separator_}) == std::string_view::npos;
+    if (is_bare && std::ranges::count(*line, '"') % 2 == 0) continue;
     if (line->size() > most_fields && std::ranges::count(*line, separator_) > std::ptrdiff_t{most_fields}) {
       throw InputError("{} has more than the limit of {} fields.", lines_.where(), most_fields);
     }
@@ -23,13 +25,14 @@ bool RecordReader::next(Fields& fields, std::size_t wanted) {
   return false;
 }
 
-std::string_view RecordReader::trim(std::string_view text) const {
-  const auto is_blank = [this](char letter) {
-    return letter == ' ' || (letter == '\t' && separator_ != '\t');
-  };
+std::string_view RecordReader::trim_front(std::string_view text) const {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+std::string_view RecordReader::trim(std::string_view text) const {
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return trim_front(text);
 }
 
 void RecordReader::split_plain(std::string_view line, Fields& fields, std::size_t wanted) const {
@@ -73,10 +76,14 @@ void RecordReader::split_quoted(std::string_view line, Fields& fields, std::size
   unquoted_.clear();
   field_ends_.clear();
   for (std::string_view rest = line;;) {
-    rest = trim(rest);
-    if (rest.starts_with('"')) rest = take_quoted(rest.substr(1));
+    rest = trim_front(rest);
+    if (rest.empty() && separator_ == ' ') break;
+    const bool is_quoted = rest.starts_with('"');
+    if (is_quoted) rest = take_quoted(rest.substr(1));
     const std::size_t length = std::ranges::find(rest, separator_) - rest.begin();
-    unquoted_ += trim(rest.substr(0, length));
+    const std::string_view bare = trim(rest.substr(0, length));
+    if (is_quoted && !bare.empty()) ++misquoted_;
+    unquoted_ += bare;
     field_ends_.push_back(unquoted_.size());
     if (length == rest.size()) break;
     rest.remove_prefix(length + 1);

@@ -24,15 +24,20 @@ class RecordReader {
   bool next(Fields& fields, std::size_t wanted = all_fields);
 
   const LineReader& lines() const { return lines_; }
+  /// How many quoted fields went on after their closing quote, as they do under the wrong separator.
+  std::size_t misquoted() const { return misquoted_; }
 
  private:
   void split_plain(std::string_view line, Fields& fields, std::size_t wanted) const;
   void split_quoted(std::string_view line, Fields& fields, std::size_t wanted);
   std::string_view take_quoted(std::string_view rest);
+  bool is_blank(char letter) const { return letter == ' ' || (letter == '\t' && separator_ != '\t'); }
+  std::string_view trim_front(std::string_view text) const;
   std::string_view trim(std::string_view text) const;
 
   LineReader lines_;
   char separator_;
+  std::size_t misquoted_ = 0;
   std::string unquoted_;
   std::vector<std::size_t> field_ends_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <map>
+#include <tuple>
 
 #include "guidesweep/base/error.hpp"
 
@@ -16,6 +17,7 @@ struct Opening {
   std::vector<std::size_t> lines;
   std::size_t width = 0;     ///< The commonest number of fields.
   std::size_t agreeing = 0;  ///< How many rows have it.
+  bool quotes_fit = false;
 };
 
 Opening read_opening(const std::filesystem::path& file, char separator) {
@@ -38,6 +40,7 @@ Opening read_opening(const std::filesystem::path& file, char separator) {
   for (const auto& [width, rows] : rows_of_width) {
     if (rows >= opening.agreeing) std::tie(opening.width, opening.agreeing) = std::pair(width, rows);
   }
+  opening.quotes_fit = records.misquoted() == 0;
   return opening;
 }
 
@@ -47,10 +50,12 @@ Opening best_opening(const std::filesystem::path& file) {
   Opening best;
   std::exception_ptr failure;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
-    if (best.width > 1 && (separator == '|' || separator == ' ')) break;
+    if (best.width > 1 && best.quotes_fit && (separator == '|' || separator == ' ')) break;
     try {
       Opening opening = read_opening(file, separator);
-      const auto merit = [](const Opening& one) { return std::pair(one.width > 1, one.agreeing); };
+      const auto merit = [](const Opening& one) {
+        return std::tuple(one.width > 1, one.quotes_fit, one.agreeing);
+      };
       if (merit(opening) > merit(best)) best = std::move(opening);
     } catch (const InputError&) {
       failure = std::current_exception();  // A quote may be unclosed only under the wrong separator.
