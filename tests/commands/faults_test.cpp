@@ -1,0 +1,79 @@
+#include <catch2/catch.hpp>
+
+#include "commands/small_run.hpp"
+
+namespace guidesweep::testing {
+namespace {
+
+using Catch::Contains;
+
+TEST_CASE_METHOD(SmallRun, "a killed run with a torn journal resumes with other ranks, threads and scratch") {
+  REQUIRE(interrupt("kill -KILL $run").status == 128 + 9);
+  CHECK_FALSE(std::filesystem::exists(*this / "run/results.h5"));
+  CHECK_THAT(succeed("status run").out, Contains("interrupted") && Contains("of 12 comparisons"));
+
+  REQUIRE(shell("for file in run/*/journal/*/*.journal; do head -c 100 $file >tail; cat tail >>$file; done")
+              .status == 0);
+  CHECK_THAT(succeed(screen() + " --threads 2 --scratch elsewhere", 3).err, Contains("resuming"));
+  CHECK(is_complete());
+  CHECK_FALSE(std::filesystem::exists(*this / "elsewhere"));
+  CHECK_THAT(succeed("status run").out, Contains("finished"));
+}
+
+TEST_CASE_METHOD(SmallRun, "a kill in any phase leaves a run that resumes") {
+  const std::string sign = GENERATE("guidesweep.lock", "guidesweep.json", "results.h5.partial", "results.h5");
+  CAPTURE(sign);
+  shell(fmt::format(R"({} {} --threads 1 & run=$!
+      until [ -e run/{} ] || [ -e run/report.html ]; do kill -0 $run || exit; done; kill -KILL $run; wait $run)",
+                    program(), screen(), sign));
+  succeed(screen());
+  CHECK(is_complete());
+}
+
+TEST_CASE_METHOD(SmallRun, "a signal stops the run with status 75, and it resumes") {
+  const auto [signal, ranks] = GENERATE(
+      Catch::Generators::table<std::string, int>({{"USR1", 1}, {"TERM", 1}, {"INT", 1}, {"USR1", 2}}));
+  CAPTURE(signal, ranks);
+  REQUIRE(interrupt(fmt::format("kill -{} $run", signal), ranks).status == 75);
+  CHECK_THAT(read("log"), Contains("run the same command again"));
+  CHECK_THAT(succeed("status run").out, Contains("stopped by a signal"));
+  CHECK_THAT(succeed(screen() + " --overwrite").err, Contains("resuming"));
+  CHECK(is_complete());
+}
+
+TEST_CASE_METHOD(SmallRun, "a running run keeps others out of its folder, and shows its progress") {
+  const auto meanwhile =
+      fmt::format("kill -STOP $run; {0} status run >status; {0} {1} --overwrite; echo $?; kill -CONT $run",
+                  program(), screen());
+  const Outcome outcome = interrupt(meanwhile);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == "2\n");
+  CHECK_THAT(outcome.err, Contains("another run is using run"));
+  CHECK_THAT(read("status"), Contains("running") && Contains("of 12 comparisons"));
+  CHECK(is_complete());
+}
+
+TEST_CASE_METHOD(SmallRun,
+                 "a disk that fills in any phase ends every rank with one message, and the run resumes") {
+  std::filesystem::create_directory(*this / "disk");
+  const std::string own_mounts = "unshare --mount --map-root-user";
+  if (shell(own_mounts + " mount -t tmpfs none disk").status != 0) {
+    WARN("skipped: a private file system cannot be mounted here");
+    return;
+  }
+  const int ranks = GENERATE(1, 2);
+  write("grow.sh", fmt::format(R"sh(mount -t tmpfs none disk
+      for size in 32 256 512 768 1024 65536; do
+        mount -o remount,size=${{size}}k disk
+        {} {} {} 2>log && exec cp -r disk/run run
+        echo "$? $(grep -c '^guidesweep:' log) $(grep -c '^guidesweep:.*No space left' log)"; cat log >&2
+      done)sh",
+                               ranks > 1 ? mpirun(ranks) : "", program(), screen("disk/run")));
+  const Outcome outcome = shell(own_mounts + " sh grow.sh");
+  INFO(outcome.err);
+  CHECK_THAT(outcome.out, Catch::Matches("(1 1 1\n){2,}"));
+  CHECK(is_complete());
+}
+
+}  // namespace
+}  // namespace guidesweep::testing
