@@ -77,14 +77,18 @@ void GeneLayer::run(Step step, void (*kernel)(const Step&, const Turn&), numeric
   step.active = active_.data();
 
   backwards_ = !backwards_;  // A pass starts on the blocks that the last one left in cache.
-  const auto block_at = [&](std::size_t turn) { return backwards_ ? blocks_.size() - 1 - turn : turn; };
-  numerics::parallel_blocks(blocks_.size(), 2 * shape_.batch * shape_.units * genes_, [&](std::size_t turn) {
-    const std::size_t block = block_at(turn);
-    kernel(step, {.block = blocks_[block],
-                  .following = &blocks_[block_at(std::min(turn + 1, blocks_.size() - 1))],
+  numerics::parallel_ranges(
+      blocks_.size(), 2 * shape_.batch * shape_.units * genes_, [&](std::size_t begin, std::size_t end) {
+        const auto block_at = [&](std::size_t turn) { return backwards_ ? begin + (end - 1 - turn) : turn; };
+        for (std::size_t turn = begin; turn < end; ++turn) {
+          const std::size_t block = block_at(turn);
+          kernel(step,
+                 {.block = blocks_[block],
+                  .following = &blocks_[block_at(std::min(turn + 1, end - 1))],
                   .sums = {(block == 0 ? total : shares_[block - 1]).data(), shape_.batch},
                   .errors = errors_ ? errors_.get() + blocks_[block].first_gene * shape_.batch : nullptr});
-  });
+        }
+      });
   if (blocks_.empty()) total.setZero();
   for (const numerics::Matrix& share : shares_) total += share;
 }
