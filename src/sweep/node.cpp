@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <fstream>
 
 namespace guidesweep::sweep {
@@ -88,6 +89,21 @@ CgroupLimits cgroup_limits(const std::filesystem::path& root) {
     }
   }
   return limits;
+}
+
+Cache last_level_cache(int cpu) {
+  Cache cache;
+  for (int index = 0;; ++index) {
+    const std::filesystem::path folder =
+        fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}", cpu, index);
+    const auto kibibytes = positive_number(folder / "size");
+    if (!kibibytes) return cache;
+
+    int sharers = 0;
+    std::ifstream map(folder / "shared_cpu_map");  // Hexadecimal words between commas.
+    for (std::uint32_t word = 0; map >> std::hex >> word; map.ignore()) sharers += std::popcount(word);
+    cache = {static_cast<std::uint64_t>(*kibibytes) * 1024, std::max(sharers, 1)};
+  }
 }
 
 }  // namespace guidesweep::sweep

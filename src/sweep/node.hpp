@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -28,5 +29,12 @@ struct CgroupLimits {
 
 /// The tightest limits of this process's control groups (version 1 or 2) and their ancestors.
 CgroupLimits cgroup_limits(const std::filesystem::path& root = "/");
+
+struct Cache {
+  std::uint64_t bytes = 0;
+  int sharers = 1;
+};
+
+Cache last_level_cache(int cpu);
 
 }  // namespace guidesweep::sweep

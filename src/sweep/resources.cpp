@@ -71,6 +71,10 @@ Resources claim_resources(const World& world, int threads) {
   const double memory =
       std::min({installed, cgroup.memory.value_or(installed), slurm_memory().value_or(installed)});
   resources.memory = static_cast<std::uint64_t>(memory / ranks_on_node);
+
+  const Cache cache = last_level_cache(cpus.empty() ? 0 : cpus.front());
+  resources.cache = cache.bytes;
+  resources.cache_sharers = cache.sharers;
   return resources;
 }
 

@@ -31,16 +31,22 @@ TEST_CASE("a version 1 quota is found in a container, where the group's own fold
   CHECK(cgroup_limits(root.path()).cpus == 3);
 }
 
-TEST_CASE("threads share a task only when it is large, and tasks or memory are scarce") {
+TEST_CASE(
+    "threads share a task only when it is large, and tasks are scarce or crowd the cache or the memory") {
   constexpr std::uint64_t mebibyte = 1U << 20U;
   const auto lanes = [](std::size_t units, std::uint64_t task_memory) {
     testing::ToyStudy study({units, {.waves = 1, .tasks = 2}});
     study.task_memory = task_memory;
-    const Resources node{.threads = 16, .threads_source = {}, .memory = 8192 * mebibyte};
+    const Resources node{.threads = 16,
+                         .threads_source = {},
+                         .memory = 8192 * mebibyte,
+                         .cache = 32 * mebibyte,
+                         .cache_sharers = 8};
     return choose_lanes(study, node, 1);
   };
   CHECK(lanes(100, mebibyte) == 16);
   CHECK(lanes(1, mebibyte) == 16);
+  CHECK(lanes(100, 23 * mebibyte) == 4);
   CHECK(lanes(100, 100 * mebibyte) == 16);
   CHECK(lanes(1, 100 * mebibyte) == 2);
   CHECK(lanes(100, 512 * mebibyte) == 4);
