@@ -22,13 +22,19 @@ class ScreenAnalysis : public Analysis {
   io::Dataset open() override {
     io::Dataset dataset = io::open_dataset(request_.read);
     data::check_design(dataset, request_.design);
+    // Where the targets come from guide counts, a mistyped one shows only once the matrix is read.
+    const auto column = data::find_target_column(dataset, request_.design);
+    if (column && request_.study.by == studies::screen::By::target) {
+      studies::screen::check_targets(dataset.cell_table.labels(*column).levels, request_.study);
+    }
+    // In the SSAE authors' files, each file is one target in a condition of its own.
+    request_.study.list_empty_groups = !dataset.holds_measurements;
     return dataset;
   }
 
   const sweep::Study& plan(const Run& run) override {
     run.world.together([&] {
       design_ = data::design_cells(run.dataset, request_.design, run.summary);
-      studies::screen::check_targets(design_, request_.study);
     });
     std::ranges::copy(design_.notes, std::back_inserter(run.description.notes));
     run.world.together([&] {

@@ -16,6 +16,8 @@ void declare_preparation(Options& o, screen::Preparation& p) {
   o.number("min-cells", p.min_cells, at_least(8), "Skip a comparison with fewer targeted or control cells.");
   o.number_or("max-cells", p.max_cells, at_least(8), "all", 0, "Targeted cells to sample.");
   o.number_or("max-controls", p.max_controls, at_least(8), "all", 0, "Controls to sample, matched on batch.");
+  o.number_or("controls-per-cell", p.controls_per_cell, at_least(1), "any", 0,
+              "Beyond 500, sample no more controls than this for each targeted cell.");
   o.number_or("genes", p.genes, at_least(1), "all", 0, "Genes to analyse: those with most counts.");
   o.flag("exclude-target-gene", p.exclude_target_gene,
          "Leave out the target's own gene: did anything else change?");

@@ -31,7 +31,7 @@ Cohort draw_cohort(const Group& group, const Roster& roster, const data::Labels&
   }
   const Cells targeted = sample_of(group.cells, preparation.max_cells, random.branch("targeted"));
   const Cells controls = match_batches(group.calibration ? others : all_controls, targeted, batch,
-                                       preparation.max_controls, random.branch("controls"));
+                                       preparation.control_limit(targeted.size()), random.branch("controls"));
 
   Cohort cohort;
   std::ranges::merge(targeted, controls, std::back_inserter(cohort.cells), {}, order, order);

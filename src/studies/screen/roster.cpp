@@ -47,14 +47,14 @@ std::vector<Group> real_groups(const CellDesign& design, const Cells& cells, con
   const std::size_t conditions = design.condition.levels.size();
   std::vector<std::string> gene(unit.levels.size());
   std::vector<Cells> members(unit.levels.size() * conditions);
-  for (std::uint32_t cell = 0; cell < unit.codes.size(); ++cell) {
-    const auto level = unit.codes[cell], target = design.target.codes[cell];
-    if (level == Labels::missing || target == Labels::missing || design.is_control[target]) continue;
-    gene[level] = design.target.levels[target];
+  for (std::size_t level = 0; level < unit.levels.size() && options.by == By::target; ++level) {
+    if (!design.is_control[level]) gene[level] = unit.levels[level];
   }
   for (const auto cell : cells) {
-    if (unit.codes[cell] == Labels::missing || design.is_control[design.target.codes[cell]]) continue;
-    members[unit.codes[cell] * conditions + design.condition.codes[cell]].push_back(cell);
+    const auto level = unit.codes[cell], target = design.target.codes[cell];
+    if (level == Labels::missing || design.is_control[target]) continue;
+    if (gene[level].empty()) gene[level] = design.target.levels[target];
+    members[level * conditions + design.condition.codes[cell]].push_back(cell);
   }
 
   const std::set<std::string> wanted(options.targets.begin(), options.targets.end());
@@ -64,8 +64,9 @@ std::vector<Group> real_groups(const CellDesign& design, const Cells& cells, con
     if (gene[level].empty()) continue;
     if (!wanted.empty() && !wanted.contains(name) && !wanted.contains(gene[level])) continue;
     for (std::uint32_t condition = 0; condition < conditions; ++condition) {
-      groups.push_back(
-          {name, gene[level], condition, false, std::move(members[level * conditions + condition])});
+      Cells& own = members[level * conditions + condition];
+      if (own.empty() && !options.list_empty_groups) continue;
+      groups.push_back({name, gene[level], condition, false, std::move(own)});
     }
   }
   return groups;
@@ -123,33 +124,39 @@ std::vector<Group> calibration_groups(const CellDesign& design, const Roster& ro
   return groups;
 }
 
+/// What --targets may name: the targets and, if they are what is compared, their guides.
+std::vector<std::string> comparable_names(const CellDesign& design, By by) {
+  std::vector<std::string> names;
+  for (std::size_t target = 0; target < design.target.levels.size(); ++target) {
+    if (!design.is_control[target]) names.push_back(design.target.levels[target]);
+  }
+  if (by == By::guide) std::ranges::copy(design.guide.levels, std::back_inserter(names));
+  return names;
+}
+
 }  // namespace
 
-void check_targets(const CellDesign& design, const Options& options) {
-  if (options.by == By::guide && design.guide.levels.empty()) {
-    throw InputError("--by guide: the input names no guides. Give --guide-column, or use --by target.");
-  }
-  std::set<std::string> known;
-  for (std::size_t cell = 0; cell < design.target.codes.size(); ++cell) {
-    const auto target = design.target.codes[cell];
-    if (target == Labels::missing || design.is_control[target]) continue;
-    known.insert(design.target.levels[target]);
-    const auto guide = options.by == By::guide ? design.guide.codes[cell] : Labels::missing;
-    if (guide != Labels::missing) known.insert(design.guide.levels[guide]);
-  }
+void check_targets(std::span<const std::string> known, const Options& options) {
+  const std::set<std::string_view> names(known.begin(), known.end());
   for (const std::string& name : options.targets) {
-    if (known.contains(name)) continue;
-    const std::vector<std::string> names(known.begin(), known.end());
+    if (names.contains(name)) continue;
     throw InputError("--targets: '{}' is not a target of this screen.{} `guidesweep inspect` lists them.",
-                     name, did_you_mean(name, names));
+                     name, did_you_mean(name, known));
   }
 }
 
 Roster make_roster(const CellDesign& design, const Options& options) {
-  check_targets(design, options);
+  if (options.by == By::guide && design.guide.levels.empty()) {
+    throw InputError("--by guide: the input names no guides. Give --guide-column, or use --by target.");
+  }
+  check_targets(comparable_names(design, options.by), options);
   const Cells cells = kept_cells(design);
   const std::vector<Cells> per_condition(design.condition.levels.size());
   Roster roster{real_groups(design, cells, options), per_condition, per_condition};
+  if (roster.groups.empty()) {
+    throw InputError(
+        "No targeted cells are left to compare with the controls. Check --targets and --control.");
+  }
   for (const auto cell : cells) {
     const auto condition = design.condition.codes[cell];
     roster.everyone[condition].push_back(cell);
@@ -189,7 +196,7 @@ Cells match_batches(const Cells& pool, const Cells& model, const Labels& batch, 
   // Sainte-Laguë's rule: each next cell comes from the batch that is furthest behind its share.
   std::priority_queue<std::pair<double, std::size_t>> behind;
   for (std::size_t i = 0; i < shares.size(); ++i) behind.emplace(shares[i].weight, i);
-  for (std::size_t total = 0; !behind.empty() && (limit == 0 || total < limit); ++total) {
+  for (std::size_t total = 0; !behind.empty() && total < limit; ++total) {
     const auto i = behind.top().second;
     behind.pop();
     Share& share = shares[i];

@@ -1,19 +1,29 @@
 #include "guidesweep/studies/screen/settings.hpp"
 
+#include <algorithm>
+
 namespace guidesweep::studies::screen {
+
+std::size_t Preparation::control_limit(std::size_t targeted) const {
+  // However few the targeted cells, the controls also give each gene's rate and the scores' spread.
+  constexpr std::size_t always_useful = 500;
+  const std::size_t useful =
+      controls_per_cell == 0 ? SIZE_MAX : std::max(always_useful, controls_per_cell * targeted);
+  return max_controls == 0 ? useful : std::min<std::size_t>(useful, max_controls);
+}
 
 Setting default_setting(Protocol protocol) {
   Setting setting;
   if (protocol == Protocol::paper) return setting;
 
   Preparation& preparation = setting.preparation;
-  preparation.max_controls = 1000;
+  preparation.controls_per_cell = 5;
   preparation.normalisation = Normalisation::residuals;
   preparation.components = 10;
 
   // A small, nearly linear start and one gradient step rank the genes by their signal alone.
   ssae::Options& network = setting.training.network;
-  network.hidden = 16;
+  network.hidden = 8;
   network.lambda = 0;
   network.decoded_genes = 256;
   network.first_layer_scale = 0.01F;

@@ -77,7 +77,7 @@ sweep::UnitPlan ScreenStudy::plan(std::size_t unit) const {
   const std::size_t pool =
       roster_.controls[group.condition].size() - (group.calibration ? group.cells.size() : 0);
   const std::size_t targeted = at_most(group.cells.size(), family.preparation.max_cells);
-  const std::size_t controls = at_most(pool, family.preparation.max_controls);
+  const std::size_t controls = std::min(pool, family.preparation.control_limit(targeted));
   if (std::min(targeted, controls) < family.preparation.min_cells) return {.seconds = 1e-4, .tasks = 0};
 
   sweep::UnitPlan plan = plan_preparation(family.preparation, targeted + controls, screen_.genes.size());

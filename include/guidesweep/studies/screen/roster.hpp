@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,9 +30,10 @@ struct Roster {
   std::vector<Cells> everyone;  ///< Per condition, whichever targets were asked for.
 };
 
-/// Throws an InputError if an asked-for target is not among the labels.
-void check_targets(const data::CellDesign& design, const Options& options);
+/// Throws an InputError if an asked-for target is not among the `known` names.
+void check_targets(std::span<const std::string> known, const Options& options);
 
+/// Throws an InputError if the options ask for targets or guides that the screen lacks.
 Roster make_roster(const data::CellDesign& design, const Options& options);
 
 /// The root of every random choice made for a group.
@@ -40,7 +42,7 @@ numerics::Random stream_of(const Group& group, const data::CellDesign& design, s
 /// At most `limit` of `cells`, in their order. A limit of 0 is none.
 Cells sample_of(const Cells& cells, std::size_t limit, numerics::Random random);
 
-/// At most `limit` of `pool` (0 is no limit), spread over the batches as `model` is, as far as the pool
+/// At most `limit` of `pool`, spread over the batches as `model` is, as far as the pool
 /// allows. None is from a batch that `model` lacks.
 Cells match_batches(const Cells& pool, const Cells& model, const data::Labels& batch, std::size_t limit,
                     numerics::Random random);

@@ -14,10 +14,11 @@ enum class Normalisation { residuals, log };
 
 /// Which cells and genes a comparison has, and what the network sees of them. It alone decides the p-values.
 struct Preparation {
-  std::uint32_t min_cells = 10;       ///< With fewer targeted or control cells, a comparison is skipped.
-  std::uint32_t max_cells = 0;        ///< Targeted cells to sample; 0 is all.
-  std::uint32_t max_controls = 2000;  ///< 0 is all.
-  std::uint32_t genes = 10'000;       ///< Those with most counts in the comparison; 0 is all.
+  std::uint32_t min_cells = 10;         ///< With fewer targeted or control cells, a comparison is skipped.
+  std::uint32_t max_cells = 0;          ///< Targeted cells to sample; 0 is all.
+  std::uint32_t max_controls = 2000;    ///< 0 is all.
+  std::uint32_t controls_per_cell = 0;  ///< More add cost but little power; 0 is no limit.
+  std::uint32_t genes = 10'000;         ///< Those with most counts in the comparison; 0 is all.
   bool exclude_target_gene = false;
 
   Normalisation normalisation = Normalisation::log;
@@ -25,6 +26,7 @@ struct Preparation {
   float residual_clip = 6;
   std::uint32_t components = 0;  ///< Shared programmes to take out of the genes and offer as inputs instead.
 
+  std::size_t control_limit(std::size_t targeted) const;
   bool operator==(const Preparation&) const = default;
 };
 
@@ -78,6 +80,7 @@ struct Options {
   std::uint64_t seed = 1;
   By by = By::target;
   std::vector<std::string> targets;  ///< Empty is all.
+  bool list_empty_groups = true;     ///< A target gets a row also for conditions in which it has no cells.
   std::uint32_t calibration_targets = scaled_to_screen;
   double fdr = 0.05;
   std::uint32_t top_genes = 200;  ///< 0 is all.
