@@ -49,17 +49,17 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def measure(command: Sequence[object], env: Environment | None = None) -> Measurement:
-    """Runs a command to its end. If it fails, so does the benchmark, with the command's messages."""
+def measure(command: Sequence[object], env: Environment | None = None, status: int = 0) -> Measurement:
+    """Runs a command to its end. Any other exit status ends the benchmark, with the command's messages."""
     words = [str(word) for word in command]
     with scratch() as folder:
         # A child forked from Python would start with Python's peak memory, so GNU time measures it.
         usage = folder / "usage"
-        timed = ["time", "--format=%U %S %M", f"--output={usage}", *words]
+        timed = ["time", "--quiet", "--format=%U %S %M", f"--output={usage}", *words]
         start = time.perf_counter()
         done = subprocess.run(timed, env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False)
         wall = time.perf_counter() - start
-        if done.returncode != 0:
+        if done.returncode != status:
             sys.exit(f"{shlex.join(words)} ended with status {done.returncode}:\n{done.stderr}")
         user, system, peak_kib = map(float, usage.read_text().split())
     return Measurement(wall, user + system, peak_kib * 1024 / 1e6, done.stdout, done.stderr)
@@ -70,8 +70,12 @@ def launcher(ranks: int) -> list[str]:
     return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
 
 
-def guidesweep(*arguments: object, ranks: int = 1, env: Environment | None = None) -> Measurement:
-    return measure([*launcher(ranks), PROGRAM, *arguments], env)
+def simd_setting(instruction_set: str | None) -> Environment:
+    return {"GUIDESWEEP_SIMD": instruction_set} if instruction_set else {}
+
+
+def guidesweep(*arguments: object, ranks: int = 1, simd: str | None = None) -> Measurement:
+    return measure([*launcher(ranks), PROGRAM, *arguments], simd_setting(simd))
 
 
 def python(script: Path, *arguments: object, threads: int = 1) -> Measurement:

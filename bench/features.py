@@ -1,0 +1,139 @@
+"""Each feature through the command line, on awkward sizes: 1 thread, AVX2 forced, 2 threads and 2 ranks."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from common import PROGRAM, guidesweep, launcher, measure, print_table, scratch, shared_file, simd_setting
+
+STOPPED = 75
+
+SCREENS = {
+    "700 × 30 × 72": "--targets 700 --cells 30 --controls 600 --genes 72 --depth 900",
+    "1 × 5,000 × 20,000": "--targets 1 --kinds weak --cells 5000 --controls 1000 --genes 20000",
+    "11 × 203 × 4,001": "--targets 11 --cells 203 --controls 611 --genes 4001",
+    "3 × 101 × 72": "--targets 3 --cells 101 --controls 151 --genes 72 --depth 900",
+    "1 × 101 × 1,003": "--targets 1 --kinds strong --cells 101 --controls 151 --genes 1003",
+}
+MANY, DEEP, MEDIUM, PANEL, SINGLE = SCREENS
+
+
+@dataclass(frozen=True)
+class Machine:
+    threads: int = 1
+    ranks: int = 1
+    simd: str | None = None
+
+
+MACHINES = (Machine(), Machine(simd="avx2"), Machine(threads=2), Machine(ranks=2))
+
+
+@cache
+def simulated(screen: str, folder: Path) -> Path:
+    path = folder / f"{list(SCREENS).index(screen)}.h5ad"
+    guidesweep("simulate", *SCREENS[screen].split(), "--seed", 31, "--out", path)
+    return path
+
+
+def run(arguments: list[object], out: Path, machine: Machine) -> tuple[float, str]:
+    """The seconds of a fresh run, and its messages."""
+    extra = ["--out", out, "--overwrite", "--threads", machine.threads]
+    done = guidesweep(*arguments, *extra, ranks=machine.ranks, simd=machine.simd)
+    return done.wall, done.err
+
+
+def phase_seconds(messages: str, phase: str) -> float:
+    found = re.search(rf"^finished in .*\b{phase} ([\d.]+) s", messages, re.MULTILINE)
+    assert found, f"the run did not time its {phase}"
+    return float(found[1])
+
+
+def stopped_and_resumed(screen: Path, out: Path, machine: Machine, after: float) -> float:
+    """The seconds of both halves together."""
+    command = [*launcher(machine.ranks), PROGRAM, "screen", screen, "--out", out, "--threads", machine.threads]
+    stopper = ["timeout", "--foreground", "--preserve-status", "--signal=USR1", after]
+    first = measure([*stopper, *command, "--overwrite"], simd_setting(machine.simd), status=STOPPED)
+    return first.wall + measure(command, simd_setting(machine.simd)).wall
+
+
+def row(feature: str, screen: str, seconds: list[float]) -> list[str]:
+    one, avx2, threads, ranks = seconds
+    return [feature, screen, f"{one:.2f} s", f"{avx2 / one:.2f}", f"{one / threads:.2f}×", f"{one / ranks:.2f}×"]
+
+
+def timed(feature: str, screen: str, folder: Path, command: str) -> list[str]:
+    name, *options = command.split()
+    arguments: list[object] = [name, simulated(screen, folder), *options]
+    return row(feature, screen, [run(arguments, folder / "run", machine)[0] for machine in MACHINES])
+
+
+def default_protocol(folder: Path) -> Iterator[list[str]]:
+    yield timed("default protocol", MANY, folder, "screen")
+    yield timed("default protocol", MEDIUM, folder, "screen")
+    arguments: list[object] = ["screen", simulated(DEEP, folder), "--genes", "all"]
+    runs = [run(arguments, folder / "run", machine) for machine in MACHINES]
+    yield row("default protocol, all genes", DEEP, [seconds for seconds, _ in runs])
+    yield row("its staging", DEEP, [phase_seconds(messages, "staging") for _, messages in runs])
+    yield timed("one fixed η", MEDIUM, folder, "screen --eta 50")
+    yield timed("sweep of 2 widths × 2 projections", MEDIUM, folder, "screen --sweep hidden=4,9 projection=l11,l21")
+    yield timed("`--cycle remove`", MEDIUM, folder, "screen --cycle remove")
+
+
+def projections(folder: Path) -> Iterator[list[str]]:
+    for projection in ("l1inf", "l21", "l1", "none"):
+        yield timed(f"projection {projection}", MEDIUM, folder, f"screen --projection {projection}")
+
+
+def published_protocol(folder: Path) -> Iterator[list[str]]:
+    paper = "screen --protocol paper"
+    yield timed("published protocol", PANEL, folder, paper)
+    yield timed("published protocol", SINGLE, folder, paper)
+    for batch in (7, 13):
+        options = f"--hidden 50 --first-batch-size {batch} --batch-size {batch}"
+        yield timed(f"the same, 50 units, batch {batch}", SINGLE, folder, f"{paper} {options}")
+
+
+def cycle_models(folder: Path) -> Iterator[list[str]]:
+    for model in ("gplvm", "cyclum", "residual"):
+        yield timed(f"cycle, {model}", MEDIUM, folder, f"cycle --model {model}")
+
+
+def around_the_fits(folder: Path) -> Iterator[list[str]]:
+    screen, out = simulated(MANY, folder), folder / "run"
+    runs = [run(["screen", screen], out, machine) for machine in MACHINES]
+    yield row("publishing", MANY, [phase_seconds(messages, "publishing") for _, messages in runs])
+    yield ["`report`", MANY, f"{guidesweep('report', out).wall:.2f} s", "", "", ""]
+    totals = [
+        stopped_and_resumed(screen, out, machine, 0.6 * whole)
+        for machine, (whole, _) in zip(MACHINES, runs, strict=True)
+    ]
+    yield row("default protocol, stopped and resumed", MANY, totals)
+    raw = shared_file("data/screens/papalexi2021_10x")
+    arguments: list[object] = ["screen", raw, "--guide-table", raw / "guide_targets.csv"]
+    runs = [run(arguments, out, machine) for machine in MACHINES]
+    yield row("reading and guide assignment", "Papalexi, 10x", [phase_seconds(text, "reading") for _, text in runs])
+
+
+GROUPS: dict[str, Callable[[Path], Iterator[list[str]]]] = {
+    "default": default_protocol,
+    "projections": projections,
+    "published": published_protocol,
+    "cycle": cycle_models,
+    "around": around_the_fits,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--group", action="append", choices=GROUPS)
+    groups = parser.parse_args().group or GROUPS
+    header = ["feature", "targets × cells × genes", "1 thread", "AVX2 ÷ AVX-512", "2 threads", "2 ranks"]
+    with scratch() as folder:
+        print_table(header, (line for group in groups for line in GROUPS[group](folder)))
+
+
+if __name__ == "__main__":
+    main()

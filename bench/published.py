@@ -1,0 +1,62 @@
+"""The published protocol, whole process, beside the same fits in PyTorch: 600 cells × 10,000 genes, 4 folds."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from common import guidesweep, print_table, read_table, scratch, tool
+
+FITS = 4
+TARGET = "weak_01"
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float
+    auc: float
+
+
+def torch_run(screen: Path, seed: int, threads: int) -> Run:
+    """Counts only the fits, not PyTorch's start-up or its reading."""
+    run = tool("torch_baseline.py", screen, TARGET, "--seed", seed, "--threads", threads, threads=threads)
+    result = json.loads(run.out.splitlines()[-1])
+    return Run(FITS * result["seconds_per_fit"], run.peak_mb, result["auc"])
+
+
+def our_run(screen: Path, seed: int, options: str, ranks: int = 1, simd: str | None = None) -> Run:
+    out = screen.parent / "run"
+    protocol = f"--protocol paper --folds {FITS} --seeds 1 --rounds 1 --seed {seed} --overwrite {options}"
+    run = guidesweep("screen", screen, "--out", out, *protocol.split(), ranks=ranks, simd=simd)
+    return Run(run.wall, run.peak_mb, float(read_table(out / "targets.tsv")[0]["auc"]))
+
+
+def row(name: str, run: Run, ratio: str = "") -> list[str]:
+    return [name, f"{run.seconds:.1f} s", f"{run.peak_mb:.0f} MB", f"{run.auc:.3f}", ratio]
+
+
+def main() -> None:
+    with scratch() as folder:
+        screen = folder / "screen.h5ad"
+        tool("make_screen.py", screen, "--kinds", "weak", "--each", 1, "--seed", 21)
+        # Every run has a seed of its own, so that the AUC column shows the noise between seeds.
+        torch_one, one = torch_run(screen, 1, threads=1), our_run(screen, 1, "--threads 1")
+        torch_two, two = torch_run(screen, 2, threads=2), our_run(screen, 2, "--threads 2")
+        ranks = our_run(screen, 3, "--threads 1", ranks=2)
+        avx2 = our_run(screen, 4, "--threads 1", simd="avx2")
+        search = our_run(screen, 5, "--threads 1 --eta auto --eta-steps 10")
+    print_table(
+        ["published protocol, 4 fits", "time", "peak memory", "AUC", "ratio"],
+        [
+            row("PyTorch, 1 thread", torch_one),
+            row("PyTorch, 2 threads", torch_two),
+            row("guidesweep, 1 thread", one, f"{torch_one.seconds / one.seconds:.1f}× PyTorch's speed"),
+            row("2 threads", two, f"{torch_two.seconds / two.seconds:.1f}× PyTorch's speed on 2"),
+            row("2 ranks", ranks, f"{one.seconds / ranks.seconds:.2f}× the speed of 1"),
+            row("AVX2 forced, 1 thread", avx2, f"{avx2.seconds / one.seconds:.2f}× the time"),
+            row("η search of 10 steps, 1 thread", search, f"{search.seconds / one.seconds:.1f}× the time"),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
