@@ -17,7 +17,7 @@ namespace {
 
 namespace hdf5 = io::hdf5;
 
-constexpr std::size_t slice_bytes = 16 << 20;  // What a rank gathers before it writes.
+constexpr std::size_t slice_bytes = 2 << 20;  // What a rank gathers before it writes.
 
 /// Per long table.
 using RowCounts = std::vector<std::uint64_t>;

@@ -12,7 +12,7 @@ namespace {
 
 using io::hdf5::Node;
 
-constexpr std::size_t block_bytes = 2 << 20;
+constexpr std::size_t block_bytes = 256 << 10;  // A view holds some ten times this, once it is text.
 
 Column::Values no_values_like(const Node& dataset) {
   const io::hdf5::Handle type = dataset.type();

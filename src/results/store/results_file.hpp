@@ -30,7 +30,7 @@ class ResultsFile {
   /// Puts texts in place of codes.
   Table decode(Table table) const;
 
-  /// Visits a long table some megabytes at a time; an empty one is visited once.
+  /// Visits a long table a block of rows at a time; an empty one is visited once.
   void for_each_block(const std::string& table, const std::function<void(const Table&)>& visit) const;
 
   /// Visits each run of rows that agree in the table's first column, with that value.
