@@ -84,9 +84,10 @@ std::string describe_side_files(const std::vector<std::filesystem::path>& files)
 std::string file_stamps(const std::vector<std::filesystem::path>& files) {
   Checksum checksum;
   for (const auto& file : files) {
-    checksum.add(fmt::format("{} {} {}", std::filesystem::canonical(file).string(),
-                             std::filesystem::file_size(file),
-                             std::filesystem::last_write_time(file).time_since_epoch().count()));
+    std::error_code is_pipe;
+    checksum.add(fmt::format("{} {} {}", std::filesystem::canonical(file, is_pipe).string(),
+                             std::filesystem::file_size(file, is_pipe),
+                             std::filesystem::last_write_time(file, is_pipe).time_since_epoch().count()));
   }
   return checksum.text();
 }

@@ -5,7 +5,7 @@
 namespace guidesweep::sweep {
 
 void Workload::own(std::size_t unit, std::optional<UnitState> checkpoint) {
-  Owned& owned = owned_.emplace_back();
+  Owned& owned = waiting_.emplace_back();
   owned.index = unit;
   if (checkpoint) owned.progress = std::move(*checkpoint);
 }
@@ -16,8 +16,14 @@ void Workload::handle(int /*from*/, message::Assist assist) {
 }
 
 void Workload::handle(int /*from*/, message::Helper helper) {
-  const auto owned = std::ranges::find(owned_, helper.unit, &Owned::index);
-  if (owned != owned_.end()) owned->helpers.push_back({helper.rank, helper.lanes});
+  auto owned = std::ranges::find(waiting_, helper.unit, &Owned::index);
+  if (owned != waiting_.end()) {
+    waiting_.splice(waiting_.begin(), waiting_, owned);
+  } else {
+    owned = std::ranges::find(owned_, helper.unit, &Owned::index);
+    if (owned == owned_.end()) return;
+  }
+  owned->helpers.push_back({helper.rank, helper.lanes});
 }
 
 // A new wave's state comes only after every step of the last has returned, so no lane is reading the old one.
@@ -33,25 +39,25 @@ void Workload::handle(int from, message::Return returned) {
 }
 
 JobSource::Job Workload::next_job() {
-  const auto fits = [&](const Owned& owned) {
-    return memory_in_use_ == 0 || memory_in_use_ + study_.plan(owned.index).memory <= memory_;
-  };
+  const bool can_load =
+      !waiting_.empty() &&
+      (owned_.empty() || memory_in_use_ + study_.plan(waiting_.front().index).memory <= memory_);
 
-  // Other lanes, here or on helpers, wait for these.
+  // Other lanes, here or on helpers, wait for these two.
   for (Owned& owned : owned_) {
-    if (owned.phase == Owned::Phase::running && owned.unfinished == 0) return reduce(owned);
-    if (owned.phase == Owned::Phase::waiting && !owned.helpers.empty() && fits(owned)) return load(owned);
+    if (!owned.busy && owned.unfinished == 0) return reduce(owned);
   }
+  if (can_load && !waiting_.front().helpers.empty()) return load_next();
+
   for (Owned& owned : owned_) {
     if (!owned.ready.empty()) return run_step(owned);
   }
-  const auto waiting = std::ranges::find(owned_, Owned::Phase::waiting, &Owned::phase);
-  if (waiting != owned_.end() && fits(*waiting)) return load(*waiting);
-  return next_guest_job();
+  return can_load ? load_next() : next_guest_job();
 }
 
-JobSource::Job Workload::load(Owned& owned) {
-  owned.phase = Owned::Phase::busy;
+JobSource::Job Workload::load_next() {
+  owned_.splice(owned_.end(), waiting_, waiting_.begin());
+  Owned& owned = owned_.back();
   owned.since_checkpoint.restart();
   memory_in_use_ += study_.plan(owned.index).memory;
   return [this, &owned]() -> Completion {
@@ -70,7 +76,7 @@ JobSource::Job Workload::run_step(Owned& owned) {
 }
 
 JobSource::Job Workload::reduce(Owned& owned) {
-  owned.phase = Owned::Phase::busy;
+  owned.busy = true;
   return [this, &owned] {
     return begin_wave(owned, owned.unit->reduce(owned.progress.state, owned.progress.outputs));
   };
@@ -96,7 +102,7 @@ void Workload::queue_tasks(Owned& owned) {
     if (owned.progress.finished[task] == 0) owned.ready.push_back(task);
   }
   owned.unfinished = owned.ready.size();
-  owned.phase = Owned::Phase::running;
+  owned.busy = false;
   owned.advanced = true;
 }
 

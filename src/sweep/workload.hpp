@@ -48,11 +48,8 @@ class Workload final : public JobSource {
   };
 
   struct Owned {
-    /// A unit is `busy` while one lane loads or reduces it.
-    enum class Phase { waiting, busy, running };
-
     std::size_t index = 0;
-    Phase phase = Phase::waiting;
+    bool busy = true;  ///< Not yet loaded, or being reduced.
     std::unique_ptr<Unit> unit;
     UnitState progress;
     std::deque<std::uint32_t> ready;  ///< Tasks whose next step no one has taken.
@@ -70,7 +67,7 @@ class Workload final : public JobSource {
     std::deque<message::Lend> steps;
   };
 
-  Job load(Owned& owned);
+  Job load_next();
   Job run_step(Owned& owned);
   Job reduce(Owned& owned);
   Job next_guest_job();
@@ -82,7 +79,8 @@ class Workload final : public JobSource {
   const Study& study_;
   std::uint64_t memory_;
   std::uint64_t memory_in_use_ = 0;
-  std::list<Owned> owned_;        ///< Oldest first.
+  std::list<Owned> waiting_;      ///< Not yet loaded.
+  std::list<Owned> owned_;        ///< The others, oldest first.
   std::shared_ptr<Guest> guest_;  ///< Shared with its jobs, since it may be replaced while it is loading.
   Output output_;
 };

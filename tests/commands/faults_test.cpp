@@ -20,6 +20,17 @@ TEST_CASE_METHOD(SmallRun, "a killed run with a torn journal resumes with other 
   CHECK_THAT(succeed("status run").out, Contains("finished"));
 }
 
+TEST_CASE_METHOD(SmallRun,
+                 "two ranks that share only the output folder and talk over TCP give the same tables") {
+  const Outcome outcome = shell(
+      fmt::format("{0} --mca btl self,tcp --mca btl_tcp_if_include lo {1} --scratch a : -n 1 {1} --scratch b",
+                  mpirun(1), program() + ' ' + screen()));
+  CHECK_THAT(outcome.err, Contains("running 2 ranks"));
+  CHECK(is_complete());
+  CHECK_FALSE(std::filesystem::exists(*this / "a"));
+  CHECK_FALSE(std::filesystem::exists(*this / "b"));
+}
+
 TEST_CASE_METHOD(SmallRun, "a kill in any phase leaves a run that resumes") {
   const std::string sign = GENERATE("guidesweep.lock", "guidesweep.json", "results.h5.partial", "results.h5");
   CAPTURE(sign);
