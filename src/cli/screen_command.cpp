@@ -33,21 +33,17 @@ class ScreenAnalysis : public Analysis {
   }
 
   const sweep::Study& plan(const Run& run) override {
-    run.world.together([&] {
-      design_ = data::design_cells(run.dataset, request_.design, run.summary);
-    });
+    run.world.together([&] { design_ = data::design_cells(run.dataset, request_.design, run.summary); });
     std::ranges::copy(design_.notes, std::back_inserter(run.description.notes));
-    run.world.together([&] {
-      study_.emplace(
-          studies::screen::Screen{run.store, design_, run.dataset.genes, run.dataset.gene_symbols, angles_},
-          request_.study);
-    });
+    study_.emplace(
+        run.world,
+        studies::screen::Screen{run.store, design_, run.dataset.genes, run.dataset.gene_symbols, angles_},
+        request_.study);
     return *study_;
   }
 
   void publish(const Run& run, const sweep::UnitResults& results) override {
-    results::publish(run.world, run.folder, run.description, run.dataset, design_,
-                     study_->findings(run.world, results));
+    results::publish(run.world, run.folder, run.description, run.dataset, design_, study_->findings(results));
   }
 
  private:

@@ -54,10 +54,11 @@ class ToyScreen : public staging::CellStore, public sweep::UnitResults {
   /// Sweeps the study serially. The results are by setting, then in the order of planting.
   std::vector<ComparisonResult> analyse(Options options) {
     options.calibration_targets = 0;
-    const ScreenStudy study(view(), std::move(options));
+    const sweep::World world;
+    const ScreenStudy study(world, view(), std::move(options));
     results_.clear();
     for (std::size_t unit = 0; unit < study.units(); ++unit) results_.push_back(finish(*study.load(unit)));
-    const Findings findings = study.findings(sweep::World(), *this);
+    const Findings findings = study.findings(*this);
     std::vector<ComparisonResult> results;
     for (std::size_t i = 0; i < findings.comparisons.size(); ++i) results.push_back(findings.read(i));
     return results;

@@ -55,23 +55,10 @@ std::array<ssae::Encoder, 2> train_detectors(const numerics::ConstMatrixView& x,
   return {ssae::second_descent(all.training_set(), layer, dense_eta, network, random), std::move(sparse)};
 }
 
-}  // namespace
-
-std::vector<double> gene_z_scores(const numerics::ConstMatrixView& residuals, const Cohort& cohort,
-                                  const Confounders& confounders) {
-  std::vector<double> z = AssociationTest(confounders.all, cohort.targeted).z_scores(residuals);
-  const AssociationTest without_depth(confounders.without_depth, cohort.targeted);
-  for (Eigen::Index gene = 0; gene < residuals.cols(); ++gene) {
-    if (std::abs(z[gene]) < AssociationTest::notable_z) continue;
-    const double other = without_depth.z_score(residuals.col(gene).cast<double>());
-    z[gene] = std::clamp(other, std::min(0.0, z[gene]), std::max(0.0, z[gene]));
-  }
-  return z;
-}
-
-std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Trends& trends,
-                                        const Cohort& cohort, const Confounders& confounders,
-                                        numerics::Random random) {
+/// Each detector's z-score on one random sequence of folds.
+Eigen::Array2d test_in_sequence(const numerics::ConstMatrixView& x, const Trends& trends,
+                                const Cohort& cohort, const Confounders& confounders,
+                                numerics::Random random) {
   const Folds folds(cohort, confounders.all.stratum, cohort.all_rows(), fold_count, random.branch("folds"));
   Eigen::Array2d adjusted = Eigen::Array2d::Zero(), unadjusted = Eigen::Array2d::Zero();
   double variance = 0;
@@ -97,7 +84,30 @@ std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, cons
     }
     unadjusted += weight * judge(confounders.without_depth);
   }
-  const Eigen::Array2d z = adjusted.min(unadjusted) / std::sqrt(variance);
+  return adjusted.min(unadjusted) / std::sqrt(variance);
+}
+
+}  // namespace
+
+std::vector<double> gene_z_scores(const numerics::ConstMatrixView& residuals, const Cohort& cohort,
+                                  const Confounders& confounders) {
+  std::vector<double> z = AssociationTest(confounders.all, cohort.targeted).z_scores(residuals);
+  const AssociationTest without_depth(confounders.without_depth, cohort.targeted);
+  for (Eigen::Index gene = 0; gene < residuals.cols(); ++gene) {
+    if (std::abs(z[gene]) < AssociationTest::notable_z) continue;
+    const double other = without_depth.z_score(residuals.col(gene).cast<double>());
+    z[gene] = std::clamp(other, std::min(0.0, z[gene]), std::max(0.0, z[gene]));
+  }
+  return z;
+}
+
+std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Trends& trends,
+                                        const Cohort& cohort, const Confounders& confounders,
+                                        numerics::Random random) {
+  // The mean over two sequences depends less on the luck of the deal, and varies less under the null.
+  const Eigen::Array2d z = (test_in_sequence(x, trends, cohort, confounders, random.branch("first")) +
+                            test_in_sequence(x, trends, cohort, confounders, random.branch("second"))) /
+                           2;
   return {z.begin(), z.end()};
 }
 

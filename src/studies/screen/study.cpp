@@ -21,19 +21,17 @@ std::vector<ComparisonResult> read_unit(const sweep::UnitResults& results, std::
   return from_bytes<std::vector<ComparisonResult>>(results.read(unit));
 }
 
-/// Per unit and setting. Each rank reads only its share of the results.
-std::vector<std::vector<Summary>> gather_summaries(const sweep::World& world,
-                                                   const sweep::UnitResults& results, std::size_t units) {
-  std::vector<std::vector<Summary>> own, all(units);
+/// `work(i)` for every i below `count`, on every rank. Each rank does only its share. Collective.
+template <class Work>
+auto share_out(const sweep::World& world, std::size_t count, Work work) {
+  using Results = std::vector<decltype(work(0))>;
+  Results own, all(count);
   world.together([&] {
-    for (std::size_t unit = world.rank(); unit < units; unit += world.size()) {
-      std::ranges::transform(read_unit(results, unit), std::back_inserter(own.emplace_back()),
-                             &ComparisonResult::summary);
-    }
+    for (std::size_t i = world.rank(); i < count; i += world.size()) own.push_back(work(i));
   });
   const std::vector<Bytes> shares = world.all_gather(to_bytes(own));
   for (std::size_t rank = 0; rank < shares.size(); ++rank) {
-    auto share = from_bytes<std::vector<std::vector<Summary>>>(shares[rank]);
+    auto share = from_bytes<Results>(shares[rank]);
     for (std::size_t i = 0; i < share.size(); ++i) all[rank + i * shares.size()] = std::move(share[i]);
   }
   return all;
@@ -41,8 +39,9 @@ std::vector<std::vector<Summary>> gather_summaries(const sweep::World& world,
 
 }  // namespace
 
-ScreenStudy::ScreenStudy(Screen screen, Options options)
-    : screen_(screen), options_(std::move(options)), roster_(make_roster(screen.design, options_)) {
+ScreenStudy::ScreenStudy(const sweep::World& world, Screen screen, Options options)
+    : world_(world), screen_(screen), options_(std::move(options)) {
+  world.together([&] { roster_ = make_roster(screen.design, options_); });
   for (std::uint32_t setting = 0; setting < options_.settings.size(); ++setting) {
     const Preparation& preparation = options_.settings[setting].preparation;
     const auto family = std::ranges::find(families_, preparation, &Family::preparation);
@@ -61,12 +60,19 @@ std::vector<numerics::Matrix> ScreenStudy::programmes_for(const Preparation& pre
   for (const Family& family : families_) {
     if (causes(family.preparation) == causes(preparation)) return family.programmes;
   }
-  std::vector<numerics::Matrix> programmes;
-  for (std::size_t condition = 0; condition < roster_.everyone.size(); ++condition) {
+  const auto learned = share_out(world_, roster_.everyone.size(), [&](std::size_t condition) {
     const auto random = numerics::Random(options_.seed).branch("programmes");
-    programmes.push_back(learn_programmes(screen_, roster_.everyone[condition], preparation,
-                                          options_.cycle == CycleUse::remove,
-                                          random.branch(screen_.design.condition.levels[condition])));
+    const numerics::Matrix loadings = learn_programmes(
+        screen_, roster_.everyone[condition], preparation, options_.cycle == CycleUse::remove,
+        random.branch(screen_.design.condition.levels[condition]));
+    return std::vector(loadings.data(), loadings.data() + loadings.size());
+  });
+  const Eigen::Index genes = std::ssize(screen_.genes);
+  std::vector<numerics::Matrix> programmes;
+  programmes.reserve(learned.size());
+  for (const auto& values : learned) {
+    programmes.emplace_back(
+        Eigen::Map<const numerics::Matrix>(values.data(), genes, std::ssize(values) / genes));
   }
   return programmes;
 }
@@ -110,13 +116,17 @@ std::unique_ptr<sweep::Unit> ScreenStudy::load(std::size_t unit) const {
   return make_comparison_unit(screen_, options_, family.settings, group.calibration, std::move(data), random);
 }
 
-Findings ScreenStudy::findings(const sweep::World& world, const sweep::UnitResults& results) const {
+Findings ScreenStudy::findings(const sweep::UnitResults& results) const {
   struct Place {
     std::size_t unit = 0;
     std::size_t position = 0;
     bool calls_need_hit = false;
   };
-  const auto summaries = gather_summaries(world, results, units());
+  const auto summaries = share_out(world_, units(), [&](std::size_t unit) {
+    std::vector<Summary> own;
+    std::ranges::transform(read_unit(results, unit), std::back_inserter(own), &ComparisonResult::summary);
+    return own;
+  });
 
   // By setting, then by group.
   Findings findings;

@@ -17,15 +17,15 @@ namespace guidesweep::studies::screen {
 /// alike.
 class ScreenStudy : public sweep::Study {
  public:
-  /// Throws an InputError if the options ask for targets or guides that the screen lacks.
-  ScreenStudy(Screen screen, Options options);
+  /// Collective. Throws an InputError if the options ask for targets or guides that the screen lacks.
+  ScreenStudy(const sweep::World& world, Screen screen, Options options);
 
   std::size_t units() const override { return families_.size() * roster_.groups.size(); }
   sweep::UnitPlan plan(std::size_t unit) const override;
   std::unique_ptr<sweep::Unit> load(std::size_t unit) const override;
 
   /// The screen-wide verdicts. Collective. The findings refer to this study and to `results`.
-  Findings findings(const sweep::World& world, const sweep::UnitResults& results) const;
+  Findings findings(const sweep::UnitResults& results) const;
 
  private:
   /// Settings with the same Preparation.
@@ -40,6 +40,7 @@ class ScreenStudy : public sweep::Study {
   const Group& group_of(std::size_t unit) const { return roster_.groups[unit % roster_.groups.size()]; }
   Genes genes_named(const std::string& name) const;
 
+  const sweep::World& world_;
   Screen screen_;
   Options options_;
   Roster roster_;
