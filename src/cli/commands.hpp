@@ -10,7 +10,7 @@ namespace guidesweep::cli {
 // clang-format off
 extern const Command screen_command;
 
-// extern const Command cycle_command;
+extern const Command cycle_command;
 
 extern const Command inspect_command;
 
@@ -23,7 +23,7 @@ extern const Command simulate_command;
 inline const std::vector<const Command*> command_table{
     &screen_command,
 
-    // &cycle_command,
+    &cycle_command,
 
     &inspect_command,
 

@@ -24,7 +24,6 @@ Table condition_table(const ring::Findings& findings) {
       .add("cells", &Summary::cells)
       .add("has_cycle", &Summary::has_cycle)
       .add("p_value", &Summary::p_value)
-      .add("ring_score", &Summary::ring_score)
       .add("agreement", &Summary::agreement)
       .add("markers", &Summary::markers)
       .add("s_start", &Summary::s_start)

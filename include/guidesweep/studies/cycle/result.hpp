@@ -28,10 +28,9 @@ struct Summary {
   std::uint32_t linear_dimensions = 0;  ///< Of the fit that weighs most.
 
   bool has_cycle = false;
-  std::string verdict;               ///< A sentence for the user: is there a cycle, and has it names?
-  double p_value = not_available;    ///< Against genes that share no ring.
-  float ring_score = not_available;  ///< How well separate halves of the genes agree on the angle, 0 to 1.
-  float agreement = not_available;   ///< Among the fits, 0 to 1.
+  std::string verdict;              ///< A sentence for the user: is there a cycle, and has it names?
+  double p_value = not_available;   ///< The least of the tests for a cycle that apply.
+  float agreement = not_available;  ///< Among the fits, 0 to 1.
 
   // G1 is [0, s_start), S is [s_start, g2m_start) and G2M is the rest. NaN if the ring has no names.
   std::uint32_t markers = 0;  ///< Marker genes found in the input.
@@ -47,8 +46,8 @@ struct Summary {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(condition, status, cells, fitted_cells, fitted_genes, fits, linear_dimensions, has_cycle, verdict,
-            p_value, ring_score, agreement, markers, s_start, g2m_start, labelled_cells, parzen_score,
-            phase_accuracy, mean_error_degrees);
+            p_value, agreement, markers, s_start, g2m_start, labelled_cells, parzen_score, phase_accuracy,
+            mean_error_degrees);
   }
 };
 

@@ -48,8 +48,8 @@ function conditionSummary(condition) {
     grid(
       "four",
       tile(
-        `Ring score ${fixed(2)(condition.ring_score)}`,
-        `How well separate halves of the genes agree on the angle; p = ${probability(condition.p_value)}.`,
+        condition.has_cycle ? "Cycle found" : "No cycle shown",
+        `Tested on the data alone, before any model was fitted; p = ${probability(condition.p_value)}.`,
         condition.has_cycle ? "good" : "warning",
       ),
       phaseTile(condition),
@@ -112,7 +112,6 @@ const conditionTable = new DataTable({
       title: "Cycle",
       format: (found, row) => (row.status !== "ok" ? row.status : found ? "found" : "not found"),
     },
-    { key: "ring_score", title: "Ring score", format: fixed(2) },
     { key: "p_value", title: "p", format: probability },
     { key: "agreement", title: "Agreement", format: fixed(2) },
   ],

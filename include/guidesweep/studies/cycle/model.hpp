@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "guidesweep/base/bytes.hpp"
+#include "guidesweep/cycle/phases.hpp"
+#include "guidesweep/data/annotations.hpp"
+#include "guidesweep/studies/cycle/expression.hpp"
+#include "guidesweep/studies/cycle/options.hpp"
+#include "guidesweep/studies/cycle/result.hpp"
+
+namespace guidesweep::studies::cycle {
+
+/// All that it takes to place a cell of one condition.
+struct ConditionModel {
+  Summary summary;
+  rings::Scaling scaling;  ///< Its genes and batches are the input's.
+  rings::Consensus consensus;
+  std::optional<rings::PhaseBoundaries> phases;
+  bool is_noise = false;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(summary, scaling, consensus, phases, is_noise);
+  }
+};
+
+/// The models of a run, with the names that carry them over to another file.
+struct SavedModel {
+  Normalisation normalisation;
+  std::vector<std::string> genes;
+  std::vector<std::string> gene_symbols;
+  std::vector<std::string> batches;
+  std::vector<ConditionModel> conditions;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(normalisation, genes, gene_symbols, batches, conditions);
+  }
+};
+
+/// With a format version and a checksum.
+Bytes pack_model(const SavedModel& model);
+
+/// `source` is what an InputError calls the bytes.
+SavedModel unpack_model(const Bytes& bytes, const std::string& source);
+
+/// The same model in terms of another input's genes, conditions and batches. Genes are matched by name, then
+/// by symbol. Throws an InputError if it does not suit the input. Adds what the user should know to `notes`.
+SavedModel adopt_model(const SavedModel& model, const data::Annotations& input,
+                       const data::CellDesign& design, Values values, std::vector<std::string>& notes);
+
+}  // namespace guidesweep::studies::cycle

@@ -1,0 +1,41 @@
+#include "cycle/start.hpp"
+
+#include "cycle/algebra.hpp"
+
+namespace guidesweep::cycle {
+namespace {
+
+/// A random plane of the leading components, averaged with the guide. Unguided starts miss a faint ring;
+/// starts on the guide itself would all share its faults.
+Angles angles_in_plane(const Training& training, const numerics::Random& random) {
+  constexpr Index leading = 6;
+  const Matrix white = whitened(training.components.leftCols(std::min(leading, training.components.cols())));
+  Matrix plane = whitened(product(white, normal_matrix(white.cols(), 2, random)));
+  if (training.guide.size() > 0) plane = whitened(training.guide + plane);
+  return angles_of(as_complex(plane));
+}
+
+}  // namespace
+
+Beginning begin_fit(const Training& training, const FitOptions& options, Index linear_dimensions,
+                    const numerics::Random& random) {
+  Beginning beginning;
+  beginning.angles = angles_in_plane(training, random.branch("plane"));
+  if (options.start == Start::umap) {
+    beginning.angles = umap_on_circle(training.components, beginning.angles, random.branch("umap"));
+    beginning.prior = prior_around(beginning.angles, options.gplvm.prior_strength);
+  } else if (options.start == Start::times) {
+    beginning.angles = training.times.isNaN().select(beginning.angles, training.times);
+    beginning.prior = prior_around(training.times, options.gplvm.prior_strength);
+  }
+
+  Matrix rest = training.components;
+  regress_out(whitened(centred(fourier_basis(beginning.angles, 1).rightCols(2))), rest);
+  beginning.factors = Matrix::Zero(rest.rows(), linear_dimensions);
+  const Index available = std::min(beginning.factors.cols(), rest.cols());
+  if (available > 0)
+    beginning.factors.leftCols(available) = whitened(principal_scores(rest).leftCols(available));
+  return beginning;
+}
+
+}  // namespace guidesweep::cycle

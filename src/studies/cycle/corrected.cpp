@@ -1,0 +1,76 @@
+#include "guidesweep/studies/cycle/corrected.hpp"
+
+#include "guidesweep/io/h5ad_writer.hpp"
+#include "guidesweep/numerics/products.hpp"
+#include "studies/cycle/periodic_genes.hpp"
+
+namespace guidesweep::studies::cycle {
+namespace {
+
+using numerics::Matrix;
+
+/// Terms × all genes: what to subtract. It sums to 0 over the cells, which keeps each gene's mean.
+Matrix cyclic_part(const ConditionResult& result, std::size_t genes) {
+  Matrix part = Matrix::Zero(1 + 2 * curve_harmonics, static_cast<Eigen::Index>(genes));
+  if (!result.summary.has_cycle) return part;
+
+  const rings::Angles angles = rings::Angles::NullaryExpr(
+      std::ssize(result.cells), [&](Eigen::Index row) { return result.cells[row].angle; });
+  const Eigen::RowVectorXf mean_terms =
+      rings::fourier_basis(angles, curve_harmonics).cast<double>().colwise().mean().cast<float>();
+  const Matrix curves = coefficients_of(result.genes);
+  for (Eigen::Index row = 0; row < curves.cols(); ++row) {
+    auto column = part.col(result.genes[row].gene);
+    column = curves.col(row);
+    column[0] -= mean_terms.dot(column);
+  }
+  return part;
+}
+
+}  // namespace
+
+void write_corrected(const std::filesystem::path& file, const Input& input, const Findings& findings) {
+  const Cells cells = kept_cells(input.design);
+  std::vector<std::string> names;
+  std::vector<float> angles;
+  std::vector<float> sds;
+  data::Labels conditions{input.design.condition.levels, {}};
+  data::Labels phases{{phase_names.begin(), phase_names.end() - 1}, {}};
+  std::vector<std::size_t> next_row(findings.conditions.size());
+  for (const std::uint32_t cell : cells) {
+    const std::int32_t condition = input.design.condition.codes[cell];
+    const CellRow& row = findings.conditions[condition].cells[next_row[condition]++];
+    names.push_back(input.names.cells[cell]);
+    angles.push_back(row.angle);
+    sds.push_back(row.angle_sd);
+    conditions.codes.push_back(condition);
+    phases.codes.push_back(row.phase == Phase::unnamed ? data::Labels::missing : static_cast<int>(row.phase));
+  }
+
+  io::H5adWriter writer(file, names, input.names.genes);
+  writer.obs("condition", conditions);
+  writer.obs("angle", angles);
+  writer.obs("angle_sd", sds);
+  writer.obs("phase", phases);
+  writer.var("gene_symbol", input.names.gene_symbols);
+  writer.uns("values", input.expression.normalisation().describe() + ", with the cell cycle removed");
+
+  std::vector<Matrix> parts;
+  for (const ConditionResult& result : findings.conditions) {
+    parts.push_back(cyclic_part(result, input.expression.genes()));
+  }
+  io::H5adMatrix& matrix = writer.matrix("X", {.layout = io::H5adMatrixOptions::Layout::dense});
+  input.expression.stream(cells, [&](std::size_t first, Matrix block) {
+    const Matrix terms =
+        rings::fourier_basis(rings::Angles::Map(&angles[first], block.rows()), curve_harmonics);
+    for (Eigen::Index row = 0; row < block.rows(); ++row) {
+      if (std::isnan(angles[first + row])) continue;
+      numerics::multiply(terms.row(row), parts[conditions.codes[first + row]], block.row(row),
+                         numerics::Into::subtract);
+    }
+    matrix.append(std::span(block.data(), block.size()));
+  });
+  writer.finish();
+}
+
+}  // namespace guidesweep::studies::cycle

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "guidesweep/cycle/curves.hpp"
+#include "guidesweep/studies/cycle/study.hpp"
+
+namespace guidesweep::studies::cycle {
+
+/// Per gene of the input, its rank by R² over the seeds. Empty if nothing was fitted.
+struct RankSpread {
+  std::vector<float> mean;
+  std::vector<float> sd;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(mean, sd);
+  }
+};
+
+/// `angles` holds the sample's angles by each seed.
+RankSpread rank_over_seeds(const Input& input, const Cells& sample, std::span<const rings::Angles> angles);
+
+/// The allowed genes that vary, by rank.
+std::vector<GeneRow> gene_rows(const Input& input, const rings::Curves& curves, const RankSpread& spread);
+
+/// The first of `rows`, with the sample's expression around the ring.
+std::vector<GenePlot> gene_plots(const Input& input, std::span<const GeneRow> rows, const Cells& sample,
+                                 const rings::Angles& angles);
+
+/// Terms × rows: the curves again.
+numerics::Matrix coefficients_of(std::span<const GeneRow> rows);
+
+}  // namespace guidesweep::studies::cycle
