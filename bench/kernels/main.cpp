@@ -44,7 +44,7 @@ struct Work {
 void report(std::string_view name, Work work, const std::function<void()>& kernel) {
   constexpr std::size_t peak_count = 100'000'000;
   const double peak = peak_count / seconds_per_call([] { multiply_add(peak_count); });
-  const ssae::AlignedFloats values = ssae::allocate_floats(work.floats);
+  const numerics::AlignedFloats values = numerics::allocate_floats(work.floats);
   std::fill_n(values.get(), work.floats, 1.0F);
   const double bare_pass = seconds_per_call([&] {
     work.rewritten ? rewrite_all(values.get(), work.floats) : void(read_all(values.get(), work.floats));

@@ -19,25 +19,40 @@ namespace guidesweep::numerics::HWY_NAMESPACE {
 /// A tile holds 4 × tile_vectors sums, which takes half of the registers.
 inline constexpr std::size_t tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
 
-template <std::size_t Rows, std::size_t Vectors, class A, class B, class Finish>
-HWY_INLINE void outer_tile(std::size_t row, std::size_t column, std::size_t count, std::size_t depth,
-                           const A& a, const B& b, const Finish& finish) {
-  Vector sums[Rows][Vectors];
+/// A tile's place. Tiles run down a strip of columns, and take turns at prefetching the next strip.
+struct Tile {
+  std::size_t row;
+  std::size_t column;
+  std::size_t rows;  ///< Of the whole product.
+  std::size_t columns;
+  std::size_t depth;
+};
+
+template <std::size_t Rows, std::size_t Columns>
+HWY_INLINE void set_to_zero(Vector (&sums)[Rows][Columns]) {
   GUIDESWEEP_UNROLLED for (auto& line : sums) {
     GUIDESWEEP_UNROLLED for (Vector& sum : line) sum = hn::Zero(floats);
   }
-  // The tiles of a strip share the fetching of the next strip.
-  const std::size_t ahead =
-      4 * line_floats + (Vectors * lanes >= 4 * line_floats ? row / Rows % 2 * 2 * line_floats : 0);
-  for (std::size_t k = 0; k < depth; ++k) {
-    const float* from = b(k) + column;
+}
+
+/// Each of the tile's vectors has `count` columns.
+template <std::size_t Rows, std::size_t Vectors, class A, class B, class Finish>
+HWY_INLINE void outer_tile(Tile tile, std::size_t count, const A& a, const B& b, const Finish& finish) {
+  constexpr std::size_t lines = Vectors * lanes / line_floats;
+  const std::size_t ahead = (lines == 4 && tile.row / Rows % 2 == 1 ? 6 : 4) * line_floats;
+  Vector sums[Rows][Vectors];
+  set_to_zero(sums);
+  for (std::size_t k = 0; k < tile.depth; ++k) {
+    const float* from = b(k) + tile.column;
+    GUIDESWEEP_UNROLLED for (std::size_t line = 0; line != lines; ++line) {
+      if (line < 2 || tile.rows < 2 * Rows) prefetch(from, ahead + line * line_floats);
+    }
     Vector right[Vectors];
-    GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) right[v] =
-        load_first(from + v * lanes, count);
-    if constexpr (Vectors * lanes >= line_floats) prefetch(from, ahead);
-    if constexpr (Vectors * lanes >= 4 * line_floats) prefetch(from, ahead + line_floats);
+    GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) {
+      right[v] = load_first(from + v * lanes, count);
+    }
     GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
-      const Vector left = hn::Set(floats, a(row + r, k));
+      const Vector left = hn::Set(floats, a(tile.row + r, k));
       GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) {
         sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
       }
@@ -45,17 +60,18 @@ HWY_INLINE void outer_tile(std::size_t row, std::size_t column, std::size_t coun
   }
   GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
     GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) {
-      finish(row + r, column + v * lanes, count, sums[r][v]);
+      finish(tile.row + r, tile.column + v * lanes, count, sums[r][v]);
     }
   }
 }
 
-template <std::size_t Rows, std::size_t Vectors, class... Operands>
-HWY_INLINE void outer_strip(std::size_t rows, std::size_t column, std::size_t count, std::size_t depth,
-                            const Operands&... operands) {
-  std::size_t row = 0;
-  for (; row + Rows <= rows; row += Rows) outer_tile<Rows, Vectors>(row, column, count, depth, operands...);
-  for (; row < rows; ++row) outer_tile<1, Vectors>(row, column, count, depth, operands...);
+template <std::size_t Vectors, class... Operands>
+HWY_INLINE void outer_strip(Tile tile, std::size_t count, const Operands&... operands) {
+  if constexpr (Vectors == 1) {  // Fewer sums could not hide a multiply-add's latency.
+    for (; tile.row + 8 <= tile.rows; tile.row += 8) outer_tile<8, 1>(tile, count, operands...);
+  }
+  for (; tile.row + 4 <= tile.rows; tile.row += 4) outer_tile<4, Vectors>(tile, count, operands...);
+  for (; tile.row < tile.rows; ++tile.row) outer_tile<1, Vectors>(tile, count, operands...);
 }
 
 /// Σ over k < depth of a(row, k) × b(k)[column], with vectors along the columns. a gives a float and b a
@@ -63,53 +79,52 @@ HWY_INLINE void outer_strip(std::size_t rows, std::size_t column, std::size_t co
 template <class A, class B, class Finish>
 HWY_INLINE void outer_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a,
                                const B& b, const Finish& finish) {
-  std::size_t column = 0;
-  for (; column + tile_vectors * lanes <= columns; column += tile_vectors * lanes) {
-    outer_strip<4, tile_vectors>(rows, column, lanes, depth, a, b, finish);
+  Tile tile{0, 0, rows, columns, depth};
+  for (; tile.column + tile_vectors * lanes <= columns; tile.column += tile_vectors * lanes) {
+    outer_strip<tile_vectors>(tile, lanes, a, b, finish);
   }
-  for (; column < columns; column += lanes) {
-    outer_strip<8, 1>(rows, column, std::min(lanes, columns - column), depth, a, b, finish);
+  for (; tile.column < columns; tile.column += lanes) {
+    outer_strip<1>(tile, std::min(lanes, columns - tile.column), a, b, finish);
   }
 }
 
 template <std::size_t Rows, std::size_t Columns, class A, class B, class Finish>
-HWY_INLINE void dot_tile(std::size_t row, std::size_t column, std::size_t columns, std::size_t depth,
-                         const A& a, const B& b, const Finish& finish) {
+HWY_INLINE void dot_tile(Tile tile, const A& a, const B& b, const Finish& finish) {
   Vector sums[Rows][Columns];
-  GUIDESWEEP_UNROLLED for (auto& line : sums) {
-    GUIDESWEEP_UNROLLED for (Vector& sum : line) sum = hn::Zero(floats);
-  }
+  set_to_zero(sums);
   const auto step = [&](std::size_t k, std::size_t count) HWY_ATTR {
     Vector left[Rows];
-    GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) left[r] = load_first(a(row + r) + k, count);
+    GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
+      left[r] = load_first(a(tile.row + r) + k, count);
+    }
     GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
-      const Vector right = load_first(b(column + c) + k, count);
-      GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) sums[r][c] =
-          hn::MulAdd(left[r], right, sums[r][c]);
+      const Vector right = load_first(b(tile.column + c) + k, count);
+      GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
+        sums[r][c] = hn::MulAdd(left[r], right, sums[r][c]);
+      }
     }
   };
-  // The tiles of a strip share the fetching of the next strip.
-  const auto upcoming = [&](std::size_t turn) {
-    return b(std::min(column + Columns + turn % Columns, columns - 1));
-  };
-  const float* const ahead[] = {upcoming(row / 2), upcoming(row / 2 + 1)};
+  const float* ahead[Columns];
+  GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
+    ahead[c] = b(std::min(tile.column + Columns + (tile.row / 2 + c) % Columns, tile.columns - 1));
+  }
   std::size_t k = 0;
-  for (; k + lanes <= depth; k += lanes) {
-    if constexpr (lanes > 1) prefetch<Cache::l2>(ahead[0], k);
-    if constexpr (lanes > 1 && Rows == 4) prefetch<Cache::l2>(ahead[1], k);
+  for (; k + lanes <= tile.depth; k += lanes) {
+    GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
+      if (lanes > 1 && (2 * c < Rows || tile.rows < 8)) prefetch<Cache::l2>(ahead[c], k);
+    }
     step(k, lanes);
   }
-  if (k < depth) step(k, depth - k);
-  GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) finish(row + r, column, sums[r]);
+  if (k < tile.depth) step(k, tile.depth - k);
+  GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) finish(tile.row + r, tile.column, sums[r]);
 }
 
 template <std::size_t Columns, class... Operands>
-HWY_INLINE void dot_strip(std::size_t rows, std::size_t column, const Operands&... operands) {
-  std::size_t row = 0;
-  for (; row + tile_vectors <= rows; row += tile_vectors) {
-    dot_tile<tile_vectors, Columns>(row, column, operands...);
+HWY_INLINE void dot_strip(Tile tile, const Operands&... operands) {
+  for (; tile.row + tile_vectors <= tile.rows; tile.row += tile_vectors) {
+    dot_tile<tile_vectors, Columns>(tile, operands...);
   }
-  for (; row < rows; ++row) dot_tile<1, Columns>(row, column, operands...);
+  for (; tile.row < tile.rows; ++tile.row) dot_tile<1, Columns>(tile, operands...);
 }
 
 /// Σ over k < depth of a(row)[k] × b(column)[k], with vectors along k. Both give pointers; b's values are
@@ -118,9 +133,9 @@ HWY_INLINE void dot_strip(std::size_t rows, std::size_t column, const Operands&.
 template <class A, class B, class Finish>
 HWY_INLINE void dot_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a, const B& b,
                              const Finish& finish) {
-  std::size_t column = 0;
-  for (; column + 4 <= columns; column += 4) dot_strip<4>(rows, column, columns, depth, a, b, finish);
-  for (; column < columns; ++column) dot_strip<1>(rows, column, columns, depth, a, b, finish);
+  Tile tile{0, 0, rows, columns, depth};
+  for (; tile.column + 4 <= columns; tile.column += 4) dot_strip<4>(tile, a, b, finish);
+  for (; tile.column < columns; ++tile.column) dot_strip<1>(tile, a, b, finish);
 }
 
 }  // namespace guidesweep::numerics::HWY_NAMESPACE

@@ -48,8 +48,7 @@ HWY_INLINE void store_first(Vector values, float* to, std::size_t count) {
 
 inline constexpr std::size_t line_floats = 16;
 
-/// Where prefetch() puts a cache line. `passing` is L1, without displacing anything from L3 afterwards.
-enum class Cache { passing = 0, l2 = 2, l1 = 3 };
+enum class Cache { l2 = 2, l1 = 3 };
 
 /// Starts to fetch the float at near[distance], which need not exist.
 template <Cache Level = Cache::l1>

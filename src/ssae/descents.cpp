@@ -83,7 +83,7 @@ Encoder second_descent(const TrainingSet& training, const FirstLayer& layer, flo
       options.scale_inputs ? input_scales(sparse, layer.hidden) : std::vector<float>();
 
   const auto stride = static_cast<Eigen::Index>(padded(sparse.genes.size()));
-  const AlignedFloats inputs = allocate_floats(training.rows.size() * stride);
+  const numerics::AlignedFloats inputs = numerics::allocate_floats(training.rows.size() * stride);
   gather(training.x, training.rows, sparse.genes, scales,
          Eigen::Map<Matrix>(inputs.get(), std::ssize(training.rows), stride));
   std::vector<Example> examples = examples_of(training);

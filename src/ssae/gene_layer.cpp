@@ -17,10 +17,10 @@ UnitValues<const float> to_read(const numerics::Matrix& matrix) {
 GeneLayer::GeneLayer(std::span<const std::uint32_t> genes, Shape shape, float bound, numerics::Random random)
     : shape_(shape),
       genes_(genes.size()),
-      state_(allocate_floats(padded(genes_) * shape.units * (shape.moments ? 3 : 1))),
+      state_(numerics::allocate_floats(padded(genes_) * shape.units * (shape.moments ? 3 : 1))),
       active_(small_batches() ? shape.units : 0) {
   if (shape.role == Role::decoder && !small_batches())
-    errors_ = allocate_floats(padded(genes_) * shape.batch);
+    errors_ = numerics::allocate_floats(padded(genes_) * shape.batch);
   float* unused = state_.get();
   const std::size_t width = small_batches() ? small_batch_genes : large_batch_genes;
   for (std::size_t first = 0; first < genes_; first += width) {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "guidesweep/numerics/matrix.hpp"
+#include "guidesweep/numerics/memory.hpp"
 #include "guidesweep/numerics/random.hpp"
-#include "ssae/aligned_floats.hpp"
 #include "ssae/kernels.hpp"
 
 namespace guidesweep::ssae {
@@ -48,8 +48,8 @@ class GeneLayer {
 
   Shape shape_;
   std::size_t genes_;
-  AlignedFloats state_;
-  AlignedFloats errors_;  ///< A decoder's scratch for large batches, batch × genes.
+  numerics::AlignedFloats state_;
+  numerics::AlignedFloats errors_;  ///< A decoder's scratch for large batches, batch × genes.
   std::vector<GeneBlock> blocks_;
   std::vector<numerics::Matrix> shares_;  ///< Per block after the first, its share of a sum over genes.
   std::vector<std::uint8_t> active_;

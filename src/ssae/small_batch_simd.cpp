@@ -22,11 +22,10 @@ struct alignas(64) BatchBlock {
   HWY_INLINE Vector at(size_t cell, size_t gene) const { return hn::Load(floats, &values[cell][gene]); }
 };
 
-/// The cells pass by once an epoch, and should not push weights out of L3.
 HWY_INLINE void prefetch_cells(Cells cells, const GeneBlock& block) {
   for (const float* cell : cells) {
     for (size_t gene = 0; gene <= block.genes; gene += line_floats)
-      prefetch<Cache::passing>(cell + block.first_gene, gene);
+      prefetch<Cache::l2>(cell + block.first_gene, gene);
   }
 }
 
