@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "results/screen/comparisons.hpp"
 #include "results/screen/report.hpp"
@@ -98,8 +99,9 @@ Texts summarise_screen(const ResultsFile& results) {
 
   Texts lines{hit_line(comparisons, tested), calibration_line(comparisons)};
   if (comparisons.all().has("cycle_q_value")) {
-    lines.push_back(fmt::format("Cell-cycle shifts at FDR {}: {}.", comparisons.fdr(),
-                                comparisons.below(tested, "cycle_q_value", comparisons.fdr()).size()));
+    const auto below = [&](double q) { return comparisons.below(tested, "cycle_q_value", q).size(); };
+    lines.push_back(fmt::format("Cell-cycle shifts at FDR {}: {} of {} comparisons that have a cycle.",
+                                comparisons.fdr(), below(comparisons.fdr()), below(INFINITY)));
   }
   if (tested.size() < real.size()) {
     lines.push_back(fmt::format("Skipped comparisons: {}; the status in targets.tsv says why.",

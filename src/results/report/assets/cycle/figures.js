@@ -19,7 +19,7 @@ function phaseSpans({ s_start, g2m_start }) {
 }
 
 function ringFigure(condition) {
-  const [width, height, radius] = [420, 348, 136];
+  const [width, height, radius] = [420, 348, 132];
   const at = (angle, r) => [width / 2 + r * Math.sin(angle), height / 2 - r * Math.cos(angle)];
   const drawing = canvas(width, height);
   const add = (...marks) => fillElement(drawing, {}, marks);
@@ -36,7 +36,7 @@ function ringFigure(condition) {
         stroke: phaseColours[phase],
         "stroke-width": 4,
       }),
-      label(...at((start + end) / 2, radius + 29), phase, "middle", {
+      label(...at((start + end) / 2, radius + 33), phase, "middle", {
         "font-weight": "bold",
         "font-size": 12,
       }),

@@ -73,7 +73,7 @@ function conditionGenes(condition) {
       {
         key: "mean_rank",
         title: "Mean rank ± SD",
-        format: (mean, row) => `${brief(mean)} ± ${brief(row.std_rank)}`,
+        format: (mean, row) => `${fixed(1)(mean)} ± ${fixed(1)(row.std_rank)}`,
       },
       { key: "amplitude", title: "Amplitude", format: fixed(2) },
       { key: "peak_angle", title: "Peak", format: degrees },

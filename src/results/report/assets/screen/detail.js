@@ -153,6 +153,7 @@ function comparisonFigures(comparison) {
     guidesOfTargetFigure(comparison),
     cells &&
       hasCycle &&
+      comparison.cycle_shift !== null &&
       panel(
         "Cell cycle",
         classHistogram(cells, "angles", 0, 2 * Math.PI, angleAxis("angle")),

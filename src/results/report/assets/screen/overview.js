@@ -50,6 +50,9 @@ function strongestHitsFigure(width) {
 }
 
 function responseTile() {
+  if (hasCycle && tested.every((comparison) => comparison.cycle_q_value === null)) {
+    return tile("No cell cycle found", "so no comparison could be tested for a shift around it.", "warning");
+  }
   if (hasCycle) {
     const shifted = tested.filter((comparison) => isSignificant(comparison.cycle_q_value));
     return tile(
