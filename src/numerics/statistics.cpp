@@ -32,6 +32,13 @@ std::vector<std::uint32_t> descending_order(std::span<const float> values) {
   return {keys.begin(), keys.end()};
 }
 
+std::vector<std::uint32_t> by_magnitude(std::span<const double> values) {
+  std::vector<float> sizes(values.size());
+  std::ranges::transform(values, sizes.begin(),
+                         [](double value) { return static_cast<float>(std::abs(value)); });
+  return descending_order(sizes);
+}
+
 std::vector<float> descending_ranks(std::span<const float> values) {
   const auto order = descending_order(values);
   std::vector<float> ranks(values.size());

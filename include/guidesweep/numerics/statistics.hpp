@@ -15,6 +15,9 @@ float median(std::vector<float> values);
 /// The values' indices, from the largest value down. Ties keep their order.
 std::vector<std::uint32_t> descending_order(std::span<const float> values);
 
+/// The same, by absolute value.
+std::vector<std::uint32_t> by_magnitude(std::span<const double> values);
+
 /// Ranks with 1 for the largest value. Ties share their mean rank.
 std::vector<float> descending_ranks(std::span<const float> values);
 

@@ -99,9 +99,10 @@ void test_residuals(const ComparisonRequest& request, const VectorXd& library, C
                               : Matrix(request.programmes(genes, Eigen::seqN(0, programmes)));
   data.shifted_programmes = separate_programmes(data.x, loadings);
   const numerics::Adjustment adjustment(data.covariates);
-  Trends trends{adjustment.basis().cast<float>(), adjustment.remove_from(data.x)};
+  Adjusted adjusted{data.x, data.cohort, confounders, adjustment.basis().cast<float>(),
+                    adjustment.remove_from(data.x)};
   const Eigen::RowVectorXf scales = scale_to_unit_variance(data.x);
-  trends.slopes.array().rowwise() *= scales.array();
+  adjusted.slopes.array().rowwise() *= scales.array();
   data.shifted_programmes.array().rowwise() *= scales.head(data.expressed).array();
 
   const auto programme_z =
@@ -110,9 +111,7 @@ void test_residuals(const ComparisonRequest& request, const VectorXd& library, C
     if (std::abs(programme_z[k]) < shifted_from_z) data.shifted_programmes.row(k).setZero();
   }
 
-  Evidence evidence = weigh_evidence(
-      data.gene_z,
-      sequential_z_scores(data.x, trends, data.cohort, confounders, request.random.branch("test")));
+  Evidence evidence = weigh_evidence(adjusted, data.gene_z, request.random.branch("test"));
   data.summary.p_value = evidence.p_value;
   data.gene_q = std::move(evidence.gene_q);
 }

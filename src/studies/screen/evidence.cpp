@@ -9,82 +9,69 @@
 #include "guidesweep/numerics/products.hpp"
 #include "guidesweep/numerics/statistics.hpp"
 #include "guidesweep/studies/screen/lesson.hpp"
+#include "guidesweep/studies/screen/modules.hpp"
 
 namespace guidesweep::studies::screen {
-
 namespace {
 
 using numerics::AssociationTest;
+using numerics::Matrix;
 
-constexpr std::uint32_t fold_count = 4;
-
-/// The `share` of the targeted `rows` with the highest margins, as a response.
-Eigen::VectorXf top_scorers(const Cohort& cohort, const Rows& rows, const Eigen::VectorXf& margin,
-                            double share) {
-  Eigen::VectorXf response = Eigen::VectorXf::Zero(std::ssize(cohort.cells));
-  auto wanted = static_cast<int>(std::ceil(share * cohort.targeted(rows).sum()));
-  for (const auto i : numerics::descending_order({margin.data(), rows.size()})) {
-    if (cohort.is_targeted(rows[i]) && wanted-- > 0) response[rows[i]] = 1;
-  }
-  return response;
-}
-
-/// Two encoders: one for a small shift of many genes in all cells, one for a large shift in a few cells.
-std::array<ssae::Encoder, 2> train_detectors(const numerics::ConstMatrixView& x, const Cohort& cohort,
-                                             const Rows& rows, const numerics::Random& random) {
+/// How well a network tells targeted cells from controls: standard normal, or less, if it cannot.
+///
+/// The folds of a cross-validation train on each other, so their scores are dependent in a way that has no
+/// known tail. Here each fold is judged by a network that saw only the folds before it. Given those, its own
+/// labels are still random, so the folds' z-scores are independent, whatever the network has learned.
+double sequential_z_score(const Adjusted& data, const numerics::Random& random) {
+  constexpr std::uint32_t fold_count = 4;
   // The same network in every protocol, so that no setting can be tuned for a p-value.
   const ssae::Options network = default_setting(Protocol::calibrated).training.network;
-  // Under the null these keep about a fiftieth and an eighth of the genes. Sparser effects are left to the
-  // genes' own tests.
-  const float sparse_eta = std::max(10.0F, 0.01F * static_cast<float>(x.cols()));
-  const float dense_eta = std::max(20.0F, 0.08F * static_cast<float>(x.cols()));
-  // Genes that move in the same few cells reinforce each other when only the best cells are taught.
-  constexpr double few = 0.25;
-  constexpr int refits = 3;
+  // Under the null this keeps about an eighth of the genes. Sparser effects are the other tests' to find.
+  const float eta = std::max(20.0F, 0.08F * static_cast<float>(data.x.cols()));
 
-  const Lesson all(x, rows, cohort.targeted.cast<float>(), Selection::soft);
-  const auto layer = ssae::first_descent(all.training_set(), network, random);
-  auto sparse = ssae::second_descent(all.training_set(), layer, sparse_eta, network, random);
-  for (int refit = 0; refit < refits; ++refit) {
-    const Lesson top(x, rows, top_scorers(cohort, rows, margins(ssae::encode(sparse, x, rows)), few),
-                     Selection::soft);
-    sparse =
-        ssae::second_descent(top.training_set(), ssae::first_descent(top.training_set(), network, random),
-                             sparse_eta, network, random);
-  }
-  return {ssae::second_descent(all.training_set(), layer, dense_eta, network, random), std::move(sparse)};
-}
-
-/// Each detector's z-score on one random sequence of folds.
-Eigen::Array2d test_in_sequence(const numerics::ConstMatrixView& x, const Trends& trends,
-                                const Cohort& cohort, const Confounders& confounders,
-                                numerics::Random random) {
-  const Folds folds(cohort, confounders.all.stratum, cohort.all_rows(), fold_count, random.branch("folds"));
-  Eigen::Array2d adjusted = Eigen::Array2d::Zero(), unadjusted = Eigen::Array2d::Zero();
-  double variance = 0;
+  const Cohort& cohort = data.cohort;
+  const Folds folds(cohort, data.confounders.all.stratum, cohort.all_rows(), fold_count,
+                    random.branch("folds"));
+  double with_depth = 0, without_depth = 0, variance = 0;
   for (std::uint32_t fold = 1; fold < fold_count; ++fold) {
     const Split split = folds.after_earlier(fold);
-    const auto detectors = train_detectors(x, cohort, split.training, random.branch(fold));
+    const Lesson lesson(data.x, split.training, cohort.targeted.cast<float>(), Selection::soft);
+    const auto layer = ssae::first_descent(lesson.training_set(), network, random.branch(fold));
+    ssae::Encoder encoder =
+        ssae::second_descent(lesson.training_set(), layer, eta, network, random.branch(fold));
 
-    numerics::Matrix inputs = x(split.held_out, Eigen::all);
+    Matrix inputs = data.x(split.held_out, encoder.genes);
+    const Matrix slopes = data.slopes(Eigen::all, encoder.genes);
+    encoder.genes = first_rows(encoder.genes.size());
     const auto judge = [&](const numerics::Covariates& covariates) {
       const AssociationTest test(covariates.subset(split.held_out), cohort.targeted(split.held_out));
-      const auto z_of = [&](const ssae::Encoder& encoder) {
-        return test.z_score(margins(ssae::encode(encoder, inputs, first_rows(inputs.rows()))).cast<double>());
-      };
-      return Eigen::Array2d(z_of(detectors[0]), z_of(detectors[1]));
+      return test.z_score(margins(ssae::encode(encoder, inputs, first_rows(inputs.rows()))).cast<double>());
     };
     // A network that saw more cells has more to say.
     const double weight = std::sqrt(fold);
     variance += weight * weight;
-    adjusted += weight * judge(confounders.all);
-    if (trends.slopes.rows() > 0) {
-      numerics::multiply(trends.basis(split.held_out, Eigen::all), trends.slopes, inputs,
-                         numerics::Into::add);
-    }
-    unadjusted += weight * judge(confounders.without_depth);
+    with_depth += weight * judge(data.confounders.all);
+    numerics::multiply(data.basis(split.held_out, Eigen::all), slopes, inputs, numerics::Into::add);
+    without_depth += weight * judge(data.confounders.without_depth);
   }
-  return adjusted.min(unadjusted) / std::sqrt(variance);
+  return std::min(with_depth, without_depth) / std::sqrt(variance);
+}
+
+/// Every gene, up or down, seeds a module without a look at the labels, so all cells can test it and
+/// Bonferroni's correction pays for the choice. Only the likeliest seeds are worth growing.
+double module_p_value(const Adjusted& data, std::span<const double> gene_z) {
+  constexpr std::size_t grown = 16;
+  const auto seeds = numerics::by_magnitude(gene_z);
+  Matrix weights = Matrix::Zero(static_cast<Eigen::Index>(std::min(grown, seeds.size())), data.x.cols());
+  for (Eigen::Index i = 0; i < weights.rows(); ++i) weights(i, seeds[i]) = gene_z[seeds[i]] < 0 ? -1 : 1;
+  grow_modules(data.x, weights);
+
+  Matrix scores(data.x.rows(), weights.rows()), slopes(data.slopes.rows(), weights.rows());
+  numerics::multiply_a_bt(data.x, weights, scores);
+  numerics::multiply_a_bt(data.slopes, weights, slopes);
+  numerics::multiply(data.basis, slopes, scores, numerics::Into::add);
+  const double z = std::ranges::max(gene_z_scores(scores, data.cohort, data.confounders));
+  return 2 * static_cast<double>(seeds.size()) * numerics::normal_tail(z);
 }
 
 }  // namespace
@@ -101,26 +88,21 @@ std::vector<double> gene_z_scores(const numerics::ConstMatrixView& residuals, co
   return z;
 }
 
-std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Trends& trends,
-                                        const Cohort& cohort, const Confounders& confounders,
-                                        numerics::Random random) {
-  // The mean over two sequences depends less on the luck of the deal, and varies less under the null.
-  const Eigen::Array2d z = (test_in_sequence(x, trends, cohort, confounders, random.branch("first")) +
-                            test_in_sequence(x, trends, cohort, confounders, random.branch("second"))) /
-                           2;
-  return {z.begin(), z.end()};
-}
-
-Evidence weigh_evidence(std::span<const double> gene_z, std::span<const double> network_z) {
+Evidence weigh_evidence(const Adjusted& data, std::span<const double> gene_z,
+                        const numerics::Random& random) {
   std::vector<double> gene_p(gene_z.size());
   std::ranges::transform(gene_z, gene_p.begin(), two_sided_p_value);
   Evidence evidence{.gene_q = numerics::q_values(gene_p)};
 
-  // The smallest q-value is Simes' test of all genes; Šidák's correction pays for taking the best test.
-  const auto tests = static_cast<double>(1 + network_z.size());
-  const double best =
-      std::min(std::ranges::min(evidence.gene_q), numerics::normal_tail(std::ranges::max(network_z)));
-  evidence.p_value = std::max(-std::expm1(tests * std::log1p(-best)), std::numeric_limits<double>::min());
+  // The mean over two sequences depends less on the luck of the deal, and varies less under the null.
+  const double network_z =
+      (sequential_z_score(data, random.branch("first")) + sequential_z_score(data, random.branch("second"))) /
+      2;
+  // The smallest q-value is Simes' test of all genes. Šidák's correction pays for taking the best test.
+  const std::array tests{std::ranges::min(evidence.gene_q), numerics::normal_tail(network_z),
+                         module_p_value(data, gene_z)};
+  const double p_value = -std::expm1(tests.size() * std::log1p(-std::ranges::min(tests)));
+  evidence.p_value = std::max(p_value, std::numeric_limits<double>::min());
   // No gene is more significant than its comparison.
   for (double& q : evidence.gene_q) q = std::max(q, evidence.p_value);
   return evidence;

@@ -84,10 +84,8 @@ std::vector<GeneRow> rank_genes(const ComparisonData& data, std::span<const FitR
   }
 
   // Genes that every fit pruned tie. Their own tests break the tie.
-  std::vector<float> merit(data.gene_z.size());
-  std::ranges::transform(data.gene_z, merit.begin(),
-                         [](double z) { return static_cast<float>(std::abs(z)); });
-  const auto by_test = numerics::descending_order(merit);
+  const auto by_test = numerics::by_magnitude(data.gene_z);
+  std::vector<float> merit(by_test.size());
   const Eigen::RowVectorXf mean_rank = ranks.colwise().mean();
   std::ranges::transform(by_test, merit.begin(), [&](auto column) { return -mean_rank[column]; });
   const auto order = numerics::descending_order(merit);

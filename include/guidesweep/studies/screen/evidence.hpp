@@ -17,29 +17,24 @@ namespace guidesweep::studies::screen {
 std::vector<double> gene_z_scores(const numerics::ConstMatrixView& residuals, const Cohort& cohort,
                                   const Confounders& confounders);
 
-/// What the continuous confounders explained of the network's inputs: basis · slopes.
-struct Trends {
+/// A comparison's residuals, standardised and adjusted without a look at the labels.
+struct Adjusted {
+  const numerics::Matrix& x;  ///< A column for each gene, then any others.
+  const Cohort& cohort;
+  const Confounders& confounders;
+
+  // What the continuous confounders explained, and x no longer holds, is basis · slopes.
   numerics::Matrix basis;
   numerics::Matrix slopes;
 };
-
-/// How well networks tell targeted cells from controls, each standard normal if it cannot. One network looks
-/// for a small shift in all cells, and one for a large shift in a few.
-///
-/// The folds of a cross-validation train on each other, so their scores are dependent in a way that has no
-/// known tail. Here each fold is judged by a network that saw only the folds before it. Given those, its own
-/// labels are still random, so the folds' z-scores are independent, whatever the network has learned.
-std::vector<double> sequential_z_scores(const numerics::ConstMatrixView& x, const Trends& trends,
-                                        const Cohort& cohort, const Confounders& confounders,
-                                        numerics::Random random);
 
 struct Evidence {
   double p_value = 1;
   std::vector<double> gene_q;
 };
 
-/// Joins the networks' tests, which pool the evidence of many genes, to the genes' own tests.
-Evidence weigh_evidence(std::span<const double> gene_z, std::span<const double> network_z);
+/// Joins three tests: for a change in a few genes, a small shift in all cells, and a large shift in a few.
+Evidence weigh_evidence(const Adjusted& data, std::span<const double> gene_z, const numerics::Random& random);
 
 double two_sided_p_value(double z);
 
