@@ -40,3 +40,6 @@ set(over_tcp --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo)
 add_test(NAME test_sweep_3_ranks COMMAND ${mpirun} -n 3 $<TARGET_FILE:test_sweep> [ranks])
 add_test(NAME test_sweep_over_tcp COMMAND ${mpirun} ${over_tcp} -n 2 $<TARGET_FILE:test_sweep> [ranks])
 set_tests_properties(test_sweep_3_ranks test_sweep_over_tcp PROPERTIES TIMEOUT 300)
+
+add_test(NAME test_slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/requeue_test.sh $<TARGET_FILE:guidesweep>)
+set_tests_properties(test_slurm PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)

@@ -97,7 +97,7 @@ std::uint64_t peak_resident_bytes() {
 std::string describe_forecast(const RunRequest& request, const Forecast& forecast) {
   const sweep::Estimate& sweep = forecast.sweep;
   const std::uint64_t cores = std::uint64_t{1} * forecast.ranks * forecast.threads;
-  std::string text = fmt::format("tasks: {} in {} {}\n", sweep.tasks, forecast.units, request.units);
+  std::string text = fmt::format("{}: {}\ntasks: {}\n", request.units, forecast.units, sweep.tasks);
   text += fmt::format("core-hours: {:.3g} ({} on one core)\n", sweep.core_seconds / 3600,
                       duration_phrase(sweep.core_seconds));
   text += fmt::format("time: {} with {} of {}, as now\n", duration_phrase(wall_seconds(forecast, cores)),

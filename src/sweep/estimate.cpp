@@ -3,6 +3,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <ctime>
 #include <vector>
 
 #include "guidesweep/sweep/stop.hpp"
@@ -13,6 +14,11 @@ namespace {
 
 constexpr int trial_units = 8;
 
+// A trial often runs on a crowded login node, where the wall clock would mislead.
+double cpu_seconds_since(std::clock_t start) {
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 struct Trial {
   double seconds = 0;  ///< For the whole unit; extrapolated if it was cut short.
   Bytes result;        ///< Empty if it was cut short.
@@ -20,16 +26,17 @@ struct Trial {
 
 Trial try_unit(const Study& study, std::size_t index, double allowed_seconds) {
   const Stopwatch clock;
+  const std::clock_t start = std::clock();
   const auto unit = study.load(index);
   Wave wave = unit->start();
-  const double loading = clock.seconds();
+  const double loading = cpu_seconds_since(start);
 
   std::uint64_t tasks_run = 0;
   while (wave.tasks > 0) {
     std::vector<Bytes> outputs;
     for (std::uint32_t task = 0; task < wave.tasks; ++task, ++tasks_run) {
       if (tasks_run > 0 && clock.seconds() > allowed_seconds) {
-        const double per_task = (clock.seconds() - loading) / tasks_run;
+        const double per_task = (cpu_seconds_since(start) - loading) / tasks_run;
         return {loading + per_task * std::max(study.plan(index).tasks, tasks_run + wave.tasks - task), {}};
       }
       Step step{.output = {}, .finished = false};
@@ -41,7 +48,7 @@ Trial try_unit(const Study& study, std::size_t index, double allowed_seconds) {
     }
     wave = unit->reduce(wave.state, outputs);
   }
-  return {clock.seconds(), std::move(wave.state)};
+  return {cpu_seconds_since(start), std::move(wave.state)};
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <catch2/catch.hpp>
-#include <fstream>
+#include <ctime>
 #include <random>
 #include <thread>
 
@@ -256,7 +256,9 @@ TEST_CASE_METHOD(Sweeper, "progress rises to the end, and counts what was resume
 TEST_CASE("an estimate scales the plans by a trial, which stops at its time limit") {
   ToyStudy study(std::vector<ToyShape>(1000, {.waves = 2, .tasks = 5}));
   study.seconds_per_step = 1e-9;
-  study.on_step = [](std::size_t) { pause_for(2); };
+  study.on_step = [](std::size_t) {
+    for (const std::clock_t start = std::clock(); std::clock() - start <= CLOCKS_PER_SEC / 500;) continue;
+  };
   const Estimate estimated = estimate(study, 0);
   CHECK(study.steps_run == 1);
   CHECK(estimated.tasks == 10'000);
