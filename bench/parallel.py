@@ -10,7 +10,6 @@ from common import guidesweep, print_table, scratch
 CASES = {
     "default, 100 targets": ("--targets 100 --cells 200 --controls 800 --genes 10000", ""),
     "paper, 1 target": ("--targets 1 --kinds strong --cells 200 --controls 200 --genes 10000", "--protocol paper"),
-    "paper, 9 targets": ("--targets 9 --cells 100 --controls 200 --genes 1000", "--protocol paper"),
 }
 
 
