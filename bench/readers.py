@@ -122,12 +122,16 @@ def compare(form: Format, path: Path, repeats: int) -> list[str]:
         data = form.peer(path)
         peer_seconds = min(peer_seconds, time.perf_counter() - start)
 
+    start = time.perf_counter()
+    data.X.sum(axis=1)
+    totalling_seconds = time.perf_counter() - start
+
     found = json.loads(ours.out)
     total = (data.X.data if scipy.sparse.issparse(data.X) else data.X).sum(dtype=np.float64)
     if (found["cells"], found["genes"]) != data.shape or not np.isclose(found["total_count"], total, rtol=1e-9):
         raise SystemExit(f"{form.title}: the two readers disagree.")
-    speed = f"{peer_seconds / ours.wall:.1f}×"
-    return [form.title, f"{ours.wall:.2f}", f"{peer_seconds:.2f}", speed, f"{ours.peak_mb:.0f}"]
+    speeds = [f"{seconds / ours.wall:.1f}×" for seconds in (peer_seconds, peer_seconds + totalling_seconds)]
+    return [form.title, f"{ours.wall:.3f}", f"{peer_seconds:.3f}", *speeds, f"{ours.peak_mb:.0f}"]
 
 
 def main() -> None:
@@ -155,7 +159,7 @@ def main() -> None:
 
         print(f"{data.n_obs:,} cells × {data.n_vars:,} genes, {data.X.nnz:,} non-zeros\n")
         rows = (compare(form, folder / form.file, args.repeats) for form in FORMATS)
-        print_table(["format", "guidesweep (s)", "scanpy (s)", "speed", "our peak (MB)"], rows)
+        print_table(["format", "guidesweep (s)", "scanpy (s)", "speed", "speed, peer totalling too", "our peak (MB)"], rows)
 
 
 if __name__ == "__main__":

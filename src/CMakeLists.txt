@@ -6,7 +6,7 @@ guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy
 guidesweep_area(data PUBLIC guidesweep::base)
 
 guidesweep_area(io PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX
-  PRIVATE Eigen3::Eigen Boost::headers PkgConfig::isal PkgConfig::lzf)
+  PRIVATE Eigen3::Eigen Boost::headers hwy::hwy PkgConfig::isal PkgConfig::lzf)
 # GCC leaves the loops that convert stored values scalar at -O2 unless asked.
 target_compile_options(guidesweep_io PRIVATE -ftree-vectorize)
 

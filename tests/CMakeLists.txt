@@ -43,3 +43,6 @@ set_tests_properties(test_sweep_3_ranks test_sweep_over_tcp PROPERTIES TIMEOUT 3
 
 add_test(NAME test_slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/requeue_test.sh $<TARGET_FILE:guidesweep>)
 set_tests_properties(test_slurm PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+
+# The readers' kernels are tested on each instruction set.
+target_link_libraries(test_io PRIVATE guidesweep::numerics)

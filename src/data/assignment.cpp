@@ -27,11 +27,11 @@ TagSets tags_from_counts(const MatrixSummary& summary, std::size_t first,
   return tags;
 }
 
-TagSets tags_from_labels(const Labels& labels, const std::function<bool(const std::string&)>& is_one_tag) {
+TagSets tags_from_labels(const Labels& labels, const std::map<std::string, std::string>& known) {
   TagSets tags;
   for (const auto& label : labels.levels) {
     std::set<std::string> set;
-    const bool splits = !is_one_tag(label);
+    const bool splits = !known.contains(label);
     for (std::size_t start = 0, end = 0; start < label.size(); start = end + 1) {
       end = splits ? std::min(label.find('|', start), label.size()) : label.size();
       if (end > start) set.insert(label.substr(start, end - start));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,8 @@ struct TagSets {
 TagSets tags_from_counts(const MatrixSummary& summary, std::size_t first,
                          const std::vector<std::string>& names, const DesignOptions& options);
 
-/// From labels such as "A|B". A label for which `is_one_tag` holds is not split.
-TagSets tags_from_labels(const Labels& labels, const std::function<bool(const std::string&)>& is_one_tag);
+/// From labels such as "A|B". A key of `known` is one tag, whatever it holds.
+TagSets tags_from_labels(const Labels& labels, const std::map<std::string, std::string>& known);
 
 /// Each cell's tags, joined by "|".
 Labels joined(const TagSets& tags);

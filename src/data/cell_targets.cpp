@@ -85,8 +85,10 @@ GuideTargets targets_of(const Names& guides, const Annotations& input, const Nam
   }
   const std::string& table = input.guide_table.empty() ? input.name : input.guide_table;
   if (unknown.size() > guides.size() / 2) {
-    throw InputError("{} gives no target for the guides {}; it lists guides such as {}. Use the same names.",
-                     table, quote_some(unknown, 3), quote(known.begin()->first));
+    throw InputError(
+        "{} gives no target for the guides {}; it lists guides such as {}. Give a --guide-table that lists "
+        "them.",
+        table, quote_some(unknown, 3), quote(known.begin()->first));
   }
   if (!unknown.empty()) {
     notes.push_back(
@@ -117,7 +119,7 @@ void refuse_high_multiplicity(const Assignment& target, const std::string& input
   throw InputError(
       "{}: most cells carry guides for several targets ({}, against {} with one). guidesweep compares cells "
       "that have one target, so it does not suit a high-MOI screen. If the guides come in designed pairs, "
-      "name each cell's pair in a column and give --target-column.",
+      "label each cell's pair as A+B in a column, and give --target-column.",
       input, several, single);
 }
 
@@ -191,13 +193,10 @@ std::optional<CellTargets> find_targets(const Annotations& input, const DesignOp
   std::string origin = "the guides' targets";
   if (target_column) {
     origin = fmt::format("the column {} of {}", quote(*target_column), input.name);
-    // A column that the user names may label designed pairs, which are then targets in their own right.
-    tags = tags_from_labels(called_labels(table, *target_column, named),
-                            [&](const auto&) { return !options.target_column.empty(); });
+    tags = tags_from_labels(called_labels(table, *target_column, named), {});
     for (const auto& target : distinct(tags.sets)) targets[target] = target;
   } else if (guide_column) {
-    const GuideTargets known = known_targets(input);
-    tags = tags_from_labels(found.guide, [&](const auto& label) { return known.contains(label); });
+    tags = tags_from_labels(found.guide, known_targets(input));
     targets = targets_of(distinct(tags.sets), input, named, found.notes);
   } else {
     targets = targets_of(input.guides, input, named, found.notes);

@@ -183,6 +183,11 @@ CellDesign design_cells(const Annotations& input, const DesignOptions& options,
   design.batch = find_batches(input, options);
   drop_unlabelled(design.dropped, "no batch", design.batch);
 
+  if (2 * std::ranges::count(summary.genes_detected, 0) > std::ssize(input.cells) &&
+      options.filters.min_umis == 0) {
+    design.notes.emplace_back(
+        "Most barcodes have no counts. If the matrix is unfiltered, set --min-umis to drop empty droplets.");
+  }
   design.dropped = tidy(std::move(design.dropped));
   require_cells(design, input, options.is_screen);
   // A target keeps its level when it loses all its cells, so that it still gets a status.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "guidesweep/base/error.hpp"
+#include "io/crash_guard.hpp"
 
 namespace guidesweep::io::hdf5 {
 namespace {
@@ -25,6 +26,15 @@ herr_t refuse_link(const char*, const char*, const char* target_file, const char
   return -1;
 }
 
+/// The cache would otherwise keep the heaps of all the cell names, which are read once.
+void limit_metadata_cache(hid_t access) {
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Pget_mdc_config(access, &cache), "open it");
+  cache.initial_size = cache.min_size = cache.max_size = 1 << 20;
+  check(H5Pset_mdc_config(access, &cache), "open it");
+}
+
 }  // namespace
 
 Node::Node(Handle handle, std::string file, std::string path, std::string field)
@@ -38,6 +48,7 @@ Node Node::open(const std::filesystem::path& file) {
     // Cluster file systems often have no locks.
     check(H5Pset_file_locking(access, false, true), "open it");
 #endif
+    limit_metadata_cache(access);
     const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access), "open it");
     return {Handle(H5Gopen2(opened, "/", H5P_DEFAULT), "open it"), file.string(), ""};
   } catch (const Error& error) {
@@ -233,6 +244,8 @@ std::vector<std::string> Node::texts() const {
   values.reserve(count);
   const Handle stored = type();
   if (H5Tis_variable_str(stored) > 0) {
+    const CrashGuard guard(
+        fmt::format("guidesweep: {}: its text is damaged. Copy the file again.\n", where()));
     std::vector<char*> pointers(count);
     read_all(stored, pointers.data());
     for (char* pointer : pointers) {

@@ -63,6 +63,8 @@ class CombinedSource : public MatrixSource {
 
   void read(std::size_t part, const Consume& consume) override {
     const std::size_t which = std::ranges::upper_bound(first_parts_, part) - first_parts_.begin() - 1;
+    if (which != last_read_) release_buffers();
+    last_read_ = which;
     const Placement& placed = placements_[which];
     EntryBuffer scattered(consume);
     placed.source->read(part - first_parts_[which], [&](Block& block) {
@@ -79,11 +81,14 @@ class CombinedSource : public MatrixSource {
     scattered.flush();
   }
 
+  void release_buffers() override { placements_[last_read_].source->release_buffers(); }
+
  private:
   std::vector<Placement> placements_;
   std::vector<std::size_t> first_parts_{0};
   std::vector<bool> cells_stay_;
   std::vector<bool> features_stay_;
+  std::size_t last_read_ = 0;
 };
 
 }  // namespace

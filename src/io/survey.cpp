@@ -3,42 +3,32 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/scans.hpp"
+
 namespace guidesweep::io {
 namespace {
 
-bool are_counts(const std::vector<float>& values) {
-  // Adding 2^23 rounds a smaller float to a whole number, which larger ones are already.
-  constexpr float rounder = 0x1p23F;
-  int odd = 0;
-  for (const float value : values) {
-    odd |= int(!(value >= 0)) | int(value == INFINITY) |
-           (int(value < rounder) & int(value + rounder - rounder != value));
-  }
-  return odd == 0;
-}
+using Indices = std::span<const std::uint32_t>;
+using Values = std::span<const float>;
 
+/// Totals all features in bulk, then corrects for the few that are mitochondrial, or no genes.
 class Survey {
  public:
-  explicit Survey(const Dataset& dataset) : genes_(dataset.genes.size()) {
-    const auto mitochondrial = data::mitochondrial_genes(dataset);
-    is_special_.assign(mitochondrial.begin(), mitochondrial.end());
-    is_special_.resize(dataset.features(), 1);
+  explicit Survey(const Dataset& dataset)
+      : genes_(dataset.genes.size()), is_special_(data::mitochondrial_genes(dataset)) {
+    is_special_.resize(dataset.features(), true);
+    first_special_ = std::find(is_special_.begin(), is_special_.end(), true) - is_special_.begin();
     summary_.total.resize(dataset.cells.size());
     summary_.mitochondrial_total.resize(dataset.cells.size());
     summary_.genes_detected.resize(dataset.cells.size());
   }
 
   void add(const Block& block) {
-    summary_.holds_counts = summary_.holds_counts && are_counts(block.entries.values);
-    for (std::size_t row = 0; row < block.entries.rows(); ++row) {
-      const auto indices = block.entries.row_indices(row);
-      const auto values = block.entries.row_values(row);
-      if (block.rows_are == Block::Rows::cells) {
-        add_cell(block.first_row + row, indices, values);
-      } else {
-        for (std::size_t at = 0; at < indices.size(); ++at)
-          add_entry(indices[at], block.first_row + row, values[at]);
-      }
+    const data::SparseRows& entries = block.entries;
+    summary_.holds_counts = summary_.holds_counts && find_non_count(entries.values) == entries.values.size();
+    const auto add_row = block.rows_are == Block::Rows::cells ? &Survey::add_cell : &Survey::add_feature;
+    for (std::size_t row = 0; row < entries.rows(); ++row) {
+      (this->*add_row)(block.first_row + row, entries.row_indices(row), entries.row_values(row));
     }
   }
 
@@ -66,35 +56,43 @@ class Survey {
     float count;
   };
 
-  void add_entry(std::uint32_t cell, std::uint32_t feature, float value) {
-    if (value == 0) return;
-    if (feature >= genes_) {
-      if (std::isfinite(value)) tags_.push_back({cell, feature - genes_, value});
-      return;
+  void add_cell(std::uint32_t cell, Indices features, Values values) {
+    const RowTotals row = total_row(values);
+    summary_.total[cell] += row.sum;
+    summary_.genes_detected[cell] += row.non_zeros;
+    if (first_special_ == is_special_.size()) return;
+    for (auto at = find_between(features, first_special_, UINT32_MAX); at < features.size(); ++at) {
+      if (is_special_[features[at]]) correct(cell, features[at], values[at]);
     }
-    summary_.total[cell] += value;
-    ++summary_.genes_detected[cell];
-    if (is_special_[feature] != 0) summary_.mitochondrial_total[cell] += value;
   }
 
-  /// As add_entry() for each, with the sums of ordinary genes in registers.
-  void add_cell(std::uint32_t cell, std::span<const std::uint32_t> features, std::span<const float> values) {
-    double total = 0;
-    std::uint32_t detected = 0;
-    for (std::size_t at = 0; at < features.size(); ++at) {
-      if (is_special_[features[at]] != 0) {
-        add_entry(cell, features[at], values[at]);
-      } else {
-        total += values[at];
-        detected += values[at] != 0 ? 1 : 0;
-      }
+  void add_feature(std::uint32_t feature, Indices cells, Values values) {
+    double* const totals = summary_.total.data();
+    std::uint32_t* const detected = summary_.genes_detected.data();
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+      const std::uint32_t cell = cells[at];
+      const float value = values[at];
+      if (value == 0) continue;
+      totals[cell] += value;
+      ++detected[cell];
     }
-    summary_.total[cell] += total;
-    summary_.genes_detected[cell] += detected;
+    if (!is_special_[feature]) return;
+    for (std::size_t at = 0; at < cells.size(); ++at) correct(cells[at], feature, values[at]);
+  }
+
+  void correct(std::uint32_t cell, std::uint32_t feature, float value) {
+    if (feature < genes_) {
+      summary_.mitochondrial_total[cell] += value;
+    } else if (value != 0) {
+      summary_.total[cell] -= value;
+      summary_.genes_detected[cell] -= 1;
+      if (std::isfinite(value)) tags_.push_back({cell, feature - genes_, value});
+    }
   }
 
   std::uint32_t genes_;
-  std::vector<std::uint8_t> is_special_;  ///< Per feature: mitochondrial, or no gene.
+  std::vector<bool> is_special_;
+  std::uint32_t first_special_ = 0;
   std::vector<Tag> tags_;
   data::MatrixSummary summary_;
 };

@@ -95,6 +95,17 @@ TEST_CASE("bad input ends every rank with status 2, one message and no HDF5 stac
   CHECK(outcome.err.find(cause) == outcome.err.rfind(cause));
 }
 
+TEST_CASE("a damaged heap of names is bad input, not a crash") {
+  const Workspace folder;
+  write_anndata(create(folder, "a.h5ad"), SmallScreen::random(5, 30, 10), "csr");
+  std::string bytes = folder.read("a.h5ad");
+  bytes.at(bytes.find("cell00007") - 5) = 0x7f;  // The top of the length that precedes the name.
+  folder.write("a.h5ad", bytes);
+  const Outcome outcome = folder.run("inspect a.h5ad");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Catch::Contains("a.h5ad: /"));
+}
+
 TEST_CASE("Papalexi's guide counts give the published cells their targets") {
   const auto raw = shared_file("data/screens/papalexi2021_10x");
   if (!raw) return;

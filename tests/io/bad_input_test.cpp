@@ -117,6 +117,22 @@ TEST_CASE("a truncated or damaged HDF5 file is refused") {
              Contains("/X: the chunk at position 0 is damaged"));
 }
 
+TEST_CASE("a sparse matrix whose writer was stopped is refused") {
+  const auto screen = SmallScreen::random(4, 10, 10);
+  const Compressed matrix(screen.values);
+  const Workspace folder;
+  {
+    const Output file = create(folder, "a.h5ad");
+    write_frames(file, screen);
+    const Output group = sparse_group(file, "X", "csr", {10, 10});
+    write_array(group, "indptr", matrix.indptr, H5T_STD_I32LE);
+    write_array(group, "indices", matrix.indices, H5T_STD_I32LE);
+    group.dataset("data", H5T_IEEE_F32LE, {matrix.data.size()}, {{16}})
+        .write_rows(0, 32, H5T_NATIVE_DOUBLE, matrix.data.data());
+  }
+  CHECK_THAT(refusal_to_read(reading(folder, {"a.h5ad"})), Contains("position 32 is damaged or missing"));
+}
+
 TEST_CASE("a bad Matrix Market file is refused") {
   const auto [body, cause] = GENERATE(table<std::string, std::string>({
       {"2 3 2\n1 1 5\n", "declares 2 entries but has 1"},

@@ -196,9 +196,12 @@ TEST_CASE("an h5mu's guides are matched with its genes by cell name") {
     write_anndata(modalities.group("adt"), genes, "dense");
     write_anndata(modalities.group("gRNA"), guides, "csr");
     write_anndata(modalities.group("rna"), genes, "csr");
+    guides.values[0][0] = -0.5;
+    write_anndata(modalities.group("hto"), guides, "dense");
   }
   const auto dataset = io::open_dataset(reading(folder, {"a.h5mu"}));
   CHECK(dataset.guides == guides.features);
+  CHECK(dataset.hashtags.empty());
   CHECK(transposed(read_values(dataset)).back() == std::vector<double>{7, 6, 0, 8});
 }
 

@@ -27,6 +27,9 @@ class MatrixSource {
 
   /// Hands over each block of one part. `consume` may take the block's storage. One call at a time.
   virtual void read(std::size_t part, const std::function<void(Block&)>& consume) = 0;
+
+  /// Frees the buffers that read() keeps between parts, which add up over hundreds of lanes.
+  virtual void release_buffers() {}
 };
 
 }  // namespace guidesweep::io

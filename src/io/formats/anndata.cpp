@@ -113,9 +113,17 @@ Contents read_h5mu(const hdf5::Node& root, const ReadOptions& options) {
     const FeatureKind kind = modality_kind(name);
     if (name == genes || (kind != FeatureKind::guide && kind != FeatureKind::hashtag)) continue;
     Contents unreported;
-    NamedMatrix& tags = contents.named.emplace_back(read_anndata(modalities.at(name), {}, unreported));
+    ReadOptions any_values;
+    any_values.needs_counts = false;
+    NamedMatrix tags = read_anndata(modalities.at(name), any_values, unreported);
     tags.kind = kind;
     add_columns(tags.cell_table, tags.cells);
+    if (const auto reason = why_not_counts(*tags.source)) {
+      contents.notes.push_back(
+          fmt::format("The modality {} has {}, so it is left out.", data::quote(name), *reason));
+    } else {
+      contents.named.push_back(std::move(tags));
+    }
   }
   add_columns(contents.named.front().cell_table, cells);
   contents.named.front().cell_table = std::move(columns);

@@ -52,6 +52,7 @@ ArrayReader<T>::ArrayReader(hdf5::Node array, std::size_t dimensions)
   const auto choose = [&]<class Stored>(Stored, hid_t type) {
     memory_type_ = array_.adopt(H5Tcopy(type));
     value_bytes_ = sizeof(Stored);
+    needs_converting_ = sizeof(Stored) != sizeof(T) || std::is_integral_v<Stored> != std::is_integral_v<T>;
     convert_ = convert_values<Stored, T>;
     return is_stored_type_ = H5Tequal(stored, type) > 0;
   };
@@ -79,6 +80,9 @@ hdf5::Shape ArrayReader<T>::in_file(std::size_t row, std::size_t column) const {
 
 template <class T>
 void ArrayReader<T>::read_through_hdf5(const Box& box, T* out, std::size_t stride) {
+  if (!needs_converting_ && stride == box.columns) {
+    return array_.read(in_file(box.row, box.column), in_file(box.rows, box.columns), memory_type_, out);
+  }
   const std::size_t row_bytes = box.columns * value_bytes_;
   if (unconverted_.size() < box.rows * row_bytes) unconverted_.resize(box.rows * row_bytes);
   array_.read(in_file(box.row, box.column), in_file(box.rows, box.columns), memory_type_,
@@ -99,6 +103,10 @@ void ArrayReader<T>::read(const Box& box, T* out) {
       overlap.rows = std::min(top + chunk_.rows, bottom) - overlap.row;
       overlap.columns = std::min(left + chunk_.columns, right) - overlap.column;
       T* const corner = out + (overlap.row - box.row) * box.columns + (overlap.column - box.column);
+
+      const bool fits_as_stored = !needs_converting_ && chunk_.rows == 1 && overlap.columns == chunk_.columns;
+      if (fits_as_stored && decoder_.decode_into(in_file(top, left), reinterpret_cast<std::byte*>(corner)))
+        continue;
 
       const std::byte* values = decoder_.decode(in_file(top, left));
       if (values == nullptr) {

@@ -28,6 +28,11 @@ class ArrayReader {
   /// Fills `out` in row-major order.
   void read(const Box& box, T* out);
 
+  void release_buffers() {
+    unconverted_ = std::vector<std::byte>();
+    decoder_.release_buffers();
+  }
+
  private:
   hdf5::Shape in_file(std::size_t row, std::size_t column) const;
   void read_through_hdf5(const Box& box, T* out, std::size_t stride);
@@ -41,6 +46,7 @@ class ArrayReader {
   // HDF5 gives us values of `memory_type_`, which is the stored type unless that is an unusual one.
   hdf5::Handle memory_type_;
   bool is_stored_type_ = false;
+  bool needs_converting_ = true;
   std::size_t value_bytes_ = 0;
   void (*convert_)(const std::byte* values, std::size_t count, T* out) = nullptr;
   std::vector<std::byte> unconverted_;

@@ -3,6 +3,8 @@
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <memory>
 
 #include "guidesweep/base/error.hpp"
@@ -56,44 +58,76 @@ ChunkDecoder::ChunkDecoder(hdf5::Node array) : array_(std::move(array)) {
       });
 }
 
-void ChunkDecoder::undo(H5Z_filter_t filter) {
-  if (spare_.size() < chunk_bytes_) spare_.resize(chunk_bytes_);
-  if (filter == H5Z_FILTER_DEFLATE) {
-    size_ = inflate_chunk(bytes_.data(), size_, spare_.data(), chunk_bytes_);
-  } else if (filter == hdf5::lzf_filter) {
-    size_ = lzf_decompress(bytes_.data(), size_, spare_.data(), chunk_bytes_);
-  } else if (size_ == chunk_bytes_ && value_bytes_ > 1) {
-    const auto for_width = value_bytes_ == 2 ? unshuffle<2> : value_bytes_ == 4 ? unshuffle<4> : unshuffle<8>;
-    for_width(bytes_.data(), size_ / value_bytes_, spare_.data());
-  } else {
-    return;
+std::size_t ChunkDecoder::undo(H5Z_filter_t filter, std::size_t size, std::byte* out) {
+  if (filter == H5Z_FILTER_DEFLATE) return inflate_chunk(packed_.data(), size, out, chunk_bytes_);
+  if (filter == hdf5::lzf_filter) return lzf_decompress(packed_.data(), size, out, chunk_bytes_);
+  constexpr std::array by_width{unshuffle<1>, unshuffle<2>, unshuffle<4>, unshuffle<8>};
+  if (size != chunk_bytes_) return 0;
+  by_width.at(std::countr_zero(value_bytes_))(packed_.data(), size / value_bytes_, out);
+  return size;
+}
+
+/// 0 for a chunk that HDF5 must read.
+std::size_t ChunkDecoder::stored_bytes(const hdf5::Shape& corner) const {
+  hsize_t stored = 0;
+  if (!knows_filters_) return 0;
+  if (H5Dget_chunk_storage_size(array_.id(), corner.data(), &stored) < 0) stored = 0;
+  // A dense matrix may leave chunks of zeros unwritten. In a sparse one, a writer must have been stopped.
+  if (stored == 0 && corner.size() > 1) return 0;
+  const bool is_plausible =
+      filters_.empty() ? stored == chunk_bytes_
+                       : stored <= 2 * chunk_bytes_ + 1024 && chunk_bytes_ <= stored * hdf5::best_compression;
+  if (!is_plausible) refuse(corner);
+  return stored;
+}
+
+void ChunkDecoder::refuse(const hdf5::Shape& corner) const {
+  throw InputError("{}: the chunk at position {} is damaged or missing. Copy the file again.", array_.where(),
+                   corner[0]);
+}
+
+void ChunkDecoder::expand(const hdf5::Shape& corner, std::size_t size, std::byte* out) {
+  std::uint32_t skipped = 0;
+  if (filters_.empty())
+    return array_.require(H5Dread_chunk(array_.id(), H5P_DEFAULT, corner.data(), &skipped, out));
+  packed_.resize(std::max({packed_.size(), size, chunk_bytes_}));
+  array_.require(H5Dread_chunk(array_.id(), H5P_DEFAULT, corner.data(), &skipped, packed_.data()));
+
+  // The first filter is undone last, straight into `out`. A writer skips one that would not pay.
+  for (std::size_t position = filters_.size() - 1; position > 0 && size > 0; --position) {
+    if ((skipped >> position & 1U) != 0) continue;
+    spare_.resize(packed_.size());
+    size = undo(filters_[position], size, spare_.data());
+    packed_.swap(spare_);
   }
-  bytes_.swap(spare_);
+  if ((skipped & 1U) == 0 && size > 0) {
+    size = undo(filters_.front(), size, out);
+  } else if (size == chunk_bytes_) {
+    std::copy_n(packed_.data(), size, out);
+  }
+  if (size != chunk_bytes_) refuse(corner);
+}
+
+void ChunkDecoder::release_buffers() {
+  kept_corner_.clear();
+  for (auto* buffer : {&packed_, &spare_, &kept_}) *buffer = std::vector<std::byte>();
+}
+
+bool ChunkDecoder::decode_into(const hdf5::Shape& corner, std::byte* out) {
+  const std::size_t size = stored_bytes(corner);
+  if (size > 0) expand(corner, size, out);
+  return size > 0;
 }
 
 const std::byte* ChunkDecoder::decode(const hdf5::Shape& corner) {
-  if (corner == decoded_corner_) return bytes_.data();
-  hsize_t stored = 0;
-  if (!knows_filters_ || H5Dget_chunk_storage_size(array_.id(), corner.data(), &stored) < 0 || stored == 0) {
-    return nullptr;
-  }
-  decoded_corner_.clear();
-  size_ = 0;
-  if (stored <= 2 * chunk_bytes_ + 1024 && chunk_bytes_ <= stored * hdf5::best_compression) {
-    size_ = stored;
-    if (bytes_.size() < size_) bytes_.resize(size_);
-    std::uint32_t skipped_filters = 0;
-    array_.require(H5Dread_chunk(array_.id(), H5P_DEFAULT, corner.data(), &skipped_filters, bytes_.data()));
-    for (std::size_t position = filters_.size(); position-- > 0 && size_ > 0;) {
-      if ((skipped_filters >> position & 1U) == 0) undo(filters_[position]);
-    }
-  }
-  if (size_ != chunk_bytes_) {
-    throw InputError("{}: the chunk at position {} is damaged. Copy the file again.", array_.where(),
-                     corner[0]);
-  }
-  decoded_corner_ = corner;
-  return bytes_.data();
+  if (corner == kept_corner_) return kept_.data();
+  const std::size_t size = stored_bytes(corner);
+  if (size == 0) return nullptr;
+  kept_corner_.clear();
+  kept_.resize(chunk_bytes_);
+  expand(corner, size, kept_.data());
+  kept_corner_ = corner;
+  return kept_.data();
 }
 
 }  // namespace guidesweep::io

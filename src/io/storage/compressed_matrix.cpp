@@ -2,6 +2,7 @@
 
 #include "guidesweep/base/error.hpp"
 #include "io/entry_buffer.hpp"
+#include "io/scans.hpp"
 #include "io/size_limits.hpp"
 #include "io/storage/array_reader.hpp"
 #include "io/storage/stored_matrix.hpp"
@@ -58,6 +59,12 @@ class CompressedSource : public MatrixSource {
     }
   }
 
+  void release_buffers() override {
+    block_ = Block();
+    values_.release_buffers();
+    indices_.release_buffers();
+  }
+
  private:
   /// The end of the shortest run of rows from `row` that has `entries` entries, or `limit`.
   std::size_t row_after(std::size_t row, std::int64_t entries, std::size_t limit) const {
@@ -78,13 +85,10 @@ class CompressedSource : public MatrixSource {
     indices_.read(box, indices.data());
     values_.read(box, values.data());
 
-    const std::uint32_t limit = columns_;
-    std::uint32_t outside = 0;
-    for (const std::uint32_t index : indices) outside |= index >= limit ? 1 : 0;
-    if (outside == 0) return;
-    const auto bad = std::ranges::find_if(indices, [&](std::uint32_t index) { return index >= limit; });
+    const std::size_t bad = find_between(indices, columns_, UINT32_MAX);
+    if (bad == indices.size()) return;
     throw InputError("{}/indices: the index at position {} is out of range, for {} {}. Save the file again.",
-                     where_, box.column + (bad - indices.begin()), columns_,
+                     where_, box.column + bad, columns_,
                      rows_are_ == Block::Rows::cells ? "features" : "cells");
   }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "io/entry_buffer.hpp"
+#include "io/scans.hpp"
 #include "io/size_limits.hpp"
 #include "io/storage/array_reader.hpp"
 #include "io/storage/stored_matrix.hpp"
@@ -32,9 +33,14 @@ class DenseSource : public MatrixSource {
       tile.columns = std::min(tile_columns_, whole().columns - tile.column);
       tile_.resize(tile.rows * tile.columns);
       array_.read(tile, tile_.data());
-      for (std::size_t row = 0; row < tile.rows; row += pack(tile, row, consume)) {
-      }
+      for (std::size_t row = 0; row < tile.rows;) row += pack(tile, row, consume);
     }
+  }
+
+  void release_buffers() override {
+    block_ = Block();
+    tile_ = std::vector<float>();
+    array_.release_buffers();
   }
 
  private:
@@ -49,13 +55,8 @@ class DenseSource : public MatrixSource {
     for (; row < tile.rows && kept < block_entries; ++row) {
       indices.resize(std::max(indices.size(), kept + tile.columns));
       values.resize(indices.size());
-      const float* dense = &tile_[row * tile.columns];
-      for (std::size_t column = 0; column < tile.columns; ++column) {  // Zeros fall at random: do not branch.
-        const float value = dense[column];
-        indices[kept] = tile.column + column;
-        values[kept] = value;
-        kept += value != 0 ? 1 : 0;
-      }
+      kept += pack_non_zeros({&tile_[row * tile.columns], tile.columns}, tile.column, &indices[kept],
+                             &values[kept]);
       offsets.push_back(kept);
     }
     indices.resize(kept);

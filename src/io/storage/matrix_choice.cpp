@@ -6,28 +6,10 @@
 
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/data/text.hpp"
+#include "io/scans.hpp"
 
 namespace guidesweep::io {
 namespace {
-
-/// Why the first values of a matrix are not counts, or nothing if they are.
-std::optional<std::string> why_not_counts(MatrixSource& matrix) {
-  constexpr std::size_t enough = 10'000;
-  std::size_t seen = 0;
-  std::optional<float> odd;
-  for (std::size_t part = 0; part < matrix.parts() && seen < enough && !odd; ++part) {
-    matrix.read(part, [&](const Block& block) {
-      for (const float value : block.entries.values) {
-        if (odd || seen >= enough) return;
-        if (!std::isfinite(value) || value < 0 || value != std::floor(value)) odd = value;
-        seen += value != 0 ? 1 : 0;
-      }
-    });
-  }
-  if (!odd) return seen > 0 ? std::nullopt : std::optional("only zeros");
-  if (!std::isfinite(*odd)) return "NaN or infinite values";
-  return fmt::format("{} values such as {:.4g}", *odd < 0 ? "negative" : "normalised or log", *odd);
-}
 
 /// Lower is likelier to be the raw counts. Several may hold whole numbers, as SCTransform's output does.
 int preference(const std::string& name) {
@@ -49,6 +31,23 @@ MatrixInfo describe(const MatrixCandidate& candidate) {
 }
 
 }  // namespace
+
+std::optional<std::string> why_not_counts(MatrixSource& matrix) {
+  constexpr std::size_t enough = 10'000;
+  std::size_t seen = 0;
+  std::optional<float> odd;
+  for (std::size_t part = 0; part < matrix.parts() && seen < enough && !odd; ++part) {
+    matrix.read(part, [&](const Block& block) {
+      const auto& values = block.entries.values;
+      if (const std::size_t at = find_non_count(values); at < values.size()) odd = values[at];
+      seen += total_row(values).non_zeros;
+    });
+  }
+  matrix.release_buffers();
+  if (!odd) return seen > 0 ? std::nullopt : std::optional("only zeros");
+  if (!std::isfinite(*odd)) return "NaN or infinite values";
+  return fmt::format("{} values such as {:.4g}", *odd < 0 ? "negative" : "normalised or log", *odd);
+}
 
 StoredMatrix choose_matrix(const std::vector<MatrixCandidate>& candidates, const std::string& where,
                            const ReadOptions& options, Contents& contents) {
