@@ -1,4 +1,8 @@
 guidesweep_area(base PUBLIC fmt::fmt cereal::cereal PRIVATE PkgConfig::xxhash)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # Keeps fmt::format in <fmt/core.h>, which older versions compile much faster than <fmt/format.h>.
+  target_compile_definitions(guidesweep_base PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+endif()
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GUIDESWEEP_VERSION="${PROJECT_VERSION}")
 
 guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers PRIVATE hwy::hwy_contrib)
