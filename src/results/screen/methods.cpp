@@ -44,6 +44,9 @@ void describe_data(Paragraph& p) {
     << (p.is("max-controls", "all") ? "" : " (at most {max-controls}, matched on batch)") << ", on "
     << (p.is("genes", "all") ? "all genes" : "up to {genes} genes with the most counts")
     << (p.is("exclude-target-gene", "true") ? ", without the target's own gene. " : ". ");
+  if (!p.is("controls-per-cell", "any")) {
+    p << "Beyond 500, at most {controls-per-cell} controls were sampled per targeted cell. ";
+  }
   if (!p.is("batch-column", "")) p << "Batches came from the column '{batch-column}'. ";
   if (!p.is("library-size-column", "")) p << "Library sizes came from the column '{library-size-column}'. ";
   p << (p.is("normalisation", "log")
