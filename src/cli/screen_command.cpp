@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <optional>
 
 #include "cli/commands.hpp"
 #include "cli/input_options.hpp"
 #include "cli/run.hpp"
 #include "cli/screen_options.hpp"
+#include "guidesweep/studies/cycle/for_screen.hpp"
 #include "guidesweep/studies/screen/study.hpp"
 
 namespace guidesweep::cli {
@@ -35,6 +37,7 @@ class ScreenAnalysis : public Analysis {
   const sweep::Study& plan(const Run& run) override {
     run.world.together([&] { design_ = data::design_cells(run.dataset, request_.design, run.summary); });
     std::ranges::copy(design_.notes, std::back_inserter(run.description.notes));
+    if (request_.study.cycle != studies::screen::CycleUse::off) place_on_cycle(run);
     study_.emplace(
         run.world,
         studies::screen::Screen{run.store, design_, run.dataset.genes, run.dataset.gene_symbols, angles_},
@@ -47,6 +50,14 @@ class ScreenAnalysis : public Analysis {
   }
 
  private:
+  void place_on_cycle(const Run& run) {
+    auto placed = studies::cycle::place_screen_on_cycle(
+        [&](const sweep::Study& fits) { return run.prepare("cycle", fits); }, run.dataset, design_,
+        run.summary, run.store, request_.study.seed);
+    angles_ = std::move(placed.angles);
+    std::ranges::copy(placed.notes, std::back_inserter(run.description.notes));
+  }
+
   ScreenRequest request_;
   data::CellDesign design_;
   std::vector<float> angles_;

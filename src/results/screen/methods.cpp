@@ -119,9 +119,9 @@ std::string screen_methods(const Record& options, const studies::screen::Finding
   p << "The screen was analysed with guidesweep " << version() << " ({protocol} protocol). ";
   describe_data(p);
   describe_training(p);
-  p << "Each comparison's p-value joins a held-out test of a network to Simes' test over the genes, both "
-       "adjusted "
-       "for library size and batch. Hits were called at a false discovery rate of {fdr} "
+  p << "Each comparison's p-value joins a held-out test of a network to tests of single genes and of gene "
+       "modules, "
+       "all adjusted for library size and batch. Hits were called at a false discovery rate of {fdr} "
        "(Benjamini–Hochberg).";
   const auto fakes = std::ranges::count_if(findings.comparisons,
                                            [](const auto& c) { return c.calibration && c.setting == 0; });

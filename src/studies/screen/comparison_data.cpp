@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "guidesweep/numerics/association.hpp"
+#include "guidesweep/numerics/memory.hpp"
 #include "guidesweep/numerics/statistics.hpp"
 #include "guidesweep/studies/screen/evidence.hpp"
 #include "guidesweep/studies/screen/normalise.hpp"
@@ -84,7 +85,7 @@ void measure_cycle_shift(const Screen& screen, const VectorXd& library, Comparis
 void test_residuals(const ComparisonRequest& request, const VectorXd& library, ComparisonData& data) {
   const auto genes = std::span(data.genes).first(data.expressed);
   const auto programmes = affordable_programmes(request.programmes.cols(), data.cohort.size(), genes.size());
-  data.x.resize(library.size(), data.expressed + programmes);
+  data.x = numerics::large_matrix(library.size(), data.expressed + programmes);
   const auto residuals = data.x.leftCols(data.expressed);
   gather_counts(request.screen.counts, data.cohort.cells, genes, residuals);
   const Confounders confounders =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "guidesweep/numerics/memory.hpp"
 #include "guidesweep/numerics/products.hpp"
 #include "guidesweep/studies/screen/normalise.hpp"
 
@@ -52,7 +53,7 @@ Matrix learn_programmes(const Screen& screen, const Cells& everyone, const Prepa
 
   const Matrix totals = sum_counts(screen.counts, cells, Matrix::Ones(1, std::ssize(cells)));
   const Genes genes = most_counted({totals.data(), screen.counts.genes()}, preparation.genes);
-  Matrix x(cells.size(), genes.size());
+  Matrix x = numerics::large_matrix(std::ssize(cells), std::ssize(genes));
   gather_counts(screen.counts, cells, genes, x);
   const Eigen::VectorXd library = library_sizes(screen, cells);
   const auto covariates = confounders_of(screen, cells, library, without_cycle).all;

@@ -58,13 +58,16 @@ Response fit_response(const Eigen::VectorXf& held_out_scores, const Cohort& coho
   const ArrayXd scores = relative_to_controls(held_out_scores.cast<double>(), control, covariates);
   const Mixture mixture = fit_mixture(scores, targeted);
 
+  const ArrayXd posterior = mixture.posterior(scores);
+
   // Below the cut there should be non-responders only, and the controls say what share of those lies there.
   // That needs neither part to be normal.
-  const double cut = std::clamp(mixture.mean - 2 * mixture.spread, mixture.mean / 4, mixture.mean / 2);
+  constexpr double unlikely = 0.4;
+  const double cut = std::max((posterior < unlikely).select(scores, 0).maxCoeff(), mixture.mean / 4);
   const ArrayXd below = (scores <= cut).cast<double>();
   const double controls_below = std::max((control * below).sum(), 1.0) / control.sum();
   return {.score = scores.cast<float>(),
-          .posterior = (targeted * mixture.posterior(scores)).cast<float>(),
+          .posterior = (targeted * posterior).cast<float>(),
           .vote = (1 - below / controls_below).cast<float>()};
 }
 
