@@ -34,14 +34,16 @@ std::map<std::string, std::string> files_in(const Workspace& space, const std::s
 Outcome publish_on_ranks(const Workspace& space, const std::string& folder, int ranks,
                          const std::string& env = "") {
   std::filesystem::create_directory(space / folder);
-  return space.shell(fmt::format("cd {} && {} timeout 60 {} '{}' '[.publisher]'", folder, env,
+  return space.shell(fmt::format("cd {} && PUBLISH_INTO=. {} timeout 60 {} '{}' '[.publisher]'", folder, env,
                                  ranks > 1 ? mpirun(ranks) : "",
                                  (binary_dir() / "tests/test_results").string()));
 }
 
 }  // namespace
 
-TEST_CASE("Publish into the working folder", "[.publisher]") {
+TEST_CASE("Publish into the folder that PUBLISH_INTO names", "[.publisher]") {
+  const char* folder = std::getenv("PUBLISH_INTO");
+  if (folder == nullptr) return;
   io::hdf5::prepare_library();
   const sweep::World world;
   if (const char* bytes = std::getenv("LARGEST_FILE")) {
@@ -50,7 +52,7 @@ TEST_CASE("Publish into the working folder", "[.publisher]") {
     REQUIRE(setrlimit(RLIMIT_FSIZE, &limit) == 0);
   }
   try {
-    MadeUpScreen(sweep_shape).publish(world, ".");
+    MadeUpScreen(sweep_shape).publish(world, folder);
   } catch (const std::exception& error) {
     fmt::print(stderr, "rank {}: {}\n", world.rank(), error.what());
   }
