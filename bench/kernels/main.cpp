@@ -32,13 +32,14 @@ double seconds_per_call(const std::function<void()>& call) {
     seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
   std::ranges::sort(seconds);
-  return seconds[seconds.size() / 10];
+  return seconds[seconds.size() / 2];
 }
 
 struct Work {
   std::size_t multiply_adds;
   std::size_t floats;  ///< The large operand's size.
   bool rewritten;      ///< Whether it is written as well as read.
+  double passes = 1;
 };
 
 void report(std::string_view name, Work work, const std::function<void()>& kernel) {
@@ -51,9 +52,10 @@ void report(std::string_view name, Work work, const std::function<void()>& kerne
   });
   const double seconds = seconds_per_call(kernel);
   const double rate = static_cast<double>(work.multiply_adds) / seconds;
-  const auto bytes = static_cast<double>(work.floats * sizeof(float) * (work.rewritten ? 2 : 1));
+  const auto bytes =
+      static_cast<double>(work.floats * sizeof(float) * (work.rewritten ? 2 : 1)) * work.passes;
   fmt::print("| {} | {:.3f} | {:.0f} | {:.0f}% | {:.0f} | {:.0f}% |\n", name, 1e3 * seconds, 2e-9 * rate,
-             100 * rate / peak, 1e-9 * bytes / seconds, 100 * bare_pass / seconds);
+             100 * rate / peak, 1e-9 * bytes / seconds, 100 * work.passes * bare_pass / seconds);
 }
 
 std::vector<std::uint32_t> up_to(std::size_t count) {
@@ -62,7 +64,8 @@ std::vector<std::uint32_t> up_to(std::size_t count) {
   return numbers;
 }
 
-/// Adam's own four multiplications per weight count as arithmetic.
+/// Counts the multiply-adds really done: Adam's five per weight, and none for a cell that a ReLU switched
+/// off.
 void fused_steps() {
   using ssae::GeneLayer;
   constexpr std::size_t hidden = 96, batch = 8, weights = hidden * genes;
@@ -73,6 +76,9 @@ void fused_steps() {
   const auto cells = [&](std::size_t number) {
     return ssae::Cells(rows).subspan(number * batch % rows.size(), batch);
   };
+
+  const auto active = static_cast<std::size_t>((activations.topRows(hidden).array() > 0).count()) * genes;
+  const std::size_t encoding = (batch + 5) * weights + active, decoding = encoding + active;
 
   GeneLayer first(up_to(genes), {GeneLayer::Role::encoder, hidden, batch, true}, 0.01F, numerics::Random(1));
   GeneLayer last(up_to(genes), {GeneLayer::Role::decoder, hidden + 1, batch, true}, 0.1F,
@@ -85,26 +91,26 @@ void fused_steps() {
   };
   const auto decode = [&] { last.decode(cells(step), activations, {1e-3F, 1}, update, slopes); };
 
-  report("Encoder step, 10,000 × 96, batch 8", {(2 * batch + 4) * weights, 3 * weights, true}, encode);
-  report("Decoder step, the same", {(3 * batch + 4) * weights, 3 * weights, true}, [&] {
+  report("Encoder step, 10,000 × 96, batch 8", {encoding, 3 * weights, true}, encode);
+  report("Decoder step, the same", {decoding, 3 * weights, true}, [&] {
     ++step;
     decode();
   });
-  report("Both in turn, as in a dense descent", {(5 * batch + 8) * weights, 6 * weights, true}, [&] {
+  report("Both in turn, as in a dense descent", {encoding + decoding, 6 * weights, true}, [&] {
     encode();
     decode();
   });
 }
 
 void one_step_descent() {
-  constexpr std::size_t cells = 450, hidden = 16;
+  constexpr std::size_t cells = 450, hidden = 8;
   const Matrix x = Matrix::Random(cells, genes);
   const std::vector<std::uint32_t> rows = up_to(cells);
   std::vector<float> labels(cells), weights(cells, 1);
   std::fill_n(labels.begin(), cells / 2, 1.0F);
   const ssae::Options options{
       .hidden = hidden, .first = {ssae::Optimiser::gradient, 1, 0, 1}, .second = {}, .lambda = 0};
-  report("Whole one-step descent, 450 × 10,000 × 16", {2 * cells * genes * hidden, cells * genes, false},
+  report("Whole one-step descent, 450 × 10,000 × 8", {2 * cells * genes * hidden, cells * genes, false, 2},
          [&] {
            ssae::first_descent({x, rows, labels, weights}, options, numerics::Random(3));
          });
@@ -136,6 +142,7 @@ int main(int argc, char** argv) try {
   guidesweep::bench::fused_steps();
   guidesweep::bench::one_step_descent();
   guidesweep::bench::products();
+  fmt::print("\n");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -36,9 +36,9 @@ HWY_INLINE void set_to_zero(Vector (&sums)[Rows][Columns]) {
 }
 
 /// Each of the tile's vectors has `count` columns.
-template <std::size_t Rows, std::size_t Vectors, class A, class B, class Finish>
+template <std::size_t Rows, std::size_t Vectors, bool Prefetch, class A, class B, class Finish>
 HWY_INLINE void outer_tile(Tile tile, std::size_t count, const A& a, const B& b, const Finish& finish) {
-  constexpr std::size_t lines = Vectors * lanes / line_floats;
+  constexpr std::size_t lines = Prefetch ? Vectors * lanes / line_floats : 0;
   const std::size_t ahead = (lines == 4 && tile.row / Rows % 2 == 1 ? 6 : 4) * line_floats;
   Vector sums[Rows][Vectors];
   set_to_zero(sums);
@@ -65,26 +65,27 @@ HWY_INLINE void outer_tile(Tile tile, std::size_t count, const A& a, const B& b,
   }
 }
 
-template <std::size_t Vectors, class... Operands>
+template <std::size_t Vectors, bool Prefetch, class... Operands>
 HWY_INLINE void outer_strip(Tile tile, std::size_t count, const Operands&... operands) {
   if constexpr (Vectors == 1) {  // Fewer sums could not hide a multiply-add's latency.
-    for (; tile.row + 8 <= tile.rows; tile.row += 8) outer_tile<8, 1>(tile, count, operands...);
+    for (; tile.row + 8 <= tile.rows; tile.row += 8) outer_tile<8, 1, Prefetch>(tile, count, operands...);
   }
-  for (; tile.row + 4 <= tile.rows; tile.row += 4) outer_tile<4, Vectors>(tile, count, operands...);
-  for (; tile.row < tile.rows; ++tile.row) outer_tile<1, Vectors>(tile, count, operands...);
+  for (; tile.row + 4 <= tile.rows; tile.row += 4) outer_tile<4, Vectors, Prefetch>(tile, count, operands...);
+  for (; tile.row < tile.rows; ++tile.row) outer_tile<1, Vectors, Prefetch>(tile, count, operands...);
 }
 
 /// Σ over k < depth of a(row, k) × b(k)[column], with vectors along the columns. a gives a float and b a
-/// pointer. finish(row, column, count, Vector) takes the sums of `count` ≤ lanes columns.
-template <class A, class B, class Finish>
+/// pointer. finish(row, column, count, Vector) takes the sums of `count` ≤ lanes columns. If b is sure to be
+/// in cache, not prefetching it saves a tenth of the time.
+template <bool Prefetch = true, class A, class B, class Finish>
 HWY_INLINE void outer_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a,
                                const B& b, const Finish& finish) {
   Tile tile{0, 0, rows, columns, depth};
   for (; tile.column + tile_vectors * lanes <= columns; tile.column += tile_vectors * lanes) {
-    outer_strip<tile_vectors>(tile, lanes, a, b, finish);
+    outer_strip<tile_vectors, Prefetch>(tile, lanes, a, b, finish);
   }
   for (; tile.column < columns; tile.column += lanes) {
-    outer_strip<1>(tile, std::min(lanes, columns - tile.column), a, b, finish);
+    outer_strip<1, Prefetch>(tile, std::min(lanes, columns - tile.column), a, b, finish);
   }
 }
 

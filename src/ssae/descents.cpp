@@ -15,11 +15,19 @@ Eigen::Map<Eigen::VectorXf> as_vector(std::vector<float>& values) {
   return {values.data(), static_cast<Eigen::Index>(values.size())};
 }
 
+void require(bool holds, const char* rule) {
+  if (!holds) throw std::invalid_argument(rule);
+}
+
 /// Each training cell, with its row of x as both input and target.
 std::vector<Example> examples_of(const TrainingSet& training) {
+  const auto cells = static_cast<std::size_t>(training.x.rows());
+  require(training.label.size() == cells && training.weight.size() == cells,
+          "Each row of x needs a label and a weight.");
   std::vector<Example> examples;
   examples.reserve(training.rows.size());
   for (const std::uint32_t row : training.rows) {
+    require(row < cells, "A training row is not in x.");
     const float* values = training.x.data() + row * training.x.outerStride();
     examples.push_back({values, values, training.label[row], training.weight[row]});
   }
@@ -62,6 +70,7 @@ Encoder encoder_of(Network& network, std::vector<std::uint32_t> genes, std::vect
 }  // namespace
 
 FirstLayer first_descent(const TrainingSet& training, const Options& options, numerics::Random random) {
+  require(options.hidden > 0, "The network needs a hidden unit.");
   std::vector<std::uint32_t> genes(training.x.cols());
   std::iota(genes.begin(), genes.end(), 0);
   Batches batches(examples_of(training), options.first, random.branch("order"));
@@ -78,6 +87,9 @@ FirstLayer first_descent(const TrainingSet& training, const Options& options, nu
 
 Encoder second_descent(const TrainingSet& training, const FirstLayer& layer, float eta,
                        const Options& options, numerics::Random random) {
+  require(layer.hidden == options.hidden && std::ssize(layer.norms) == training.x.cols(),
+          "The first layer is of another network.");
+  std::vector<Example> examples = examples_of(training);
   SparseLayer sparse = project(layer, options.projection, eta, options.zero_below);
   std::vector<float> scales =
       options.scale_inputs ? input_scales(sparse, layer.hidden) : std::vector<float>();
@@ -86,7 +98,6 @@ Encoder second_descent(const TrainingSet& training, const FirstLayer& layer, flo
   const numerics::AlignedFloats inputs = numerics::allocate_floats(training.rows.size() * stride);
   gather(training.x, training.rows, sparse.genes, scales,
          Eigen::Map<Matrix>(inputs.get(), std::ssize(training.rows), stride));
-  std::vector<Example> examples = examples_of(training);
   for (std::size_t i = 0; i < examples.size(); ++i) examples[i].inputs = inputs.get() + i * stride;
 
   Batches batches(std::move(examples), options.second, random.branch("order"));

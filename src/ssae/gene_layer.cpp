@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "guidesweep/numerics/parallel.hpp"
 
@@ -19,8 +20,9 @@ GeneLayer::GeneLayer(std::span<const std::uint32_t> genes, Shape shape, float bo
       genes_(genes.size()),
       state_(numerics::allocate_floats(padded(genes_) * shape.units * (shape.moments ? 3 : 1))),
       active_(small_batches() ? shape.units : 0) {
-  if (shape.role == Role::decoder && !small_batches())
+  if (shape.role == Role::decoder && !small_batches()) {
     errors_ = numerics::allocate_floats(padded(genes_) * shape.batch);
+  }
   float* unused = state_.get();
   const std::size_t width = small_batches() ? small_batch_genes : large_batch_genes;
   for (std::size_t first = 0; first < genes_; first += width) {
@@ -70,25 +72,25 @@ void GeneLayer::copy_weights(float* out) const {
 void GeneLayer::run(Step step, void (*kernel)(const Step&, const Turn&), numerics::Matrix& total) {
   for (std::size_t unit = 0; unit < active_.size(); ++unit) {
     unsigned bits = 0;
-    for (std::size_t cell = 0; cell < step.cells.size(); ++cell)
+    for (std::size_t cell = 0; cell < step.cells.size(); ++cell) {
       bits |= unsigned{step.factors(unit, cell) != 0} << cell;
+    }
     active_[unit] = static_cast<std::uint8_t>(bits);
   }
   step.active = active_.data();
 
   backwards_ = !backwards_;  // A pass starts on the blocks that the last one left in cache.
-  numerics::parallel_ranges(
-      blocks_.size(), 2 * shape_.batch * shape_.units * genes_, [&](std::size_t begin, std::size_t end) {
-        const auto block_at = [&](std::size_t turn) { return backwards_ ? begin + (end - 1 - turn) : turn; };
-        for (std::size_t turn = begin; turn < end; ++turn) {
-          const std::size_t block = block_at(turn);
-          kernel(step,
-                 {.block = blocks_[block],
-                  .following = &blocks_[block_at(std::min(turn + 1, end - 1))],
-                  .sums = {(block == 0 ? total : shares_[block - 1]).data(), shape_.batch},
-                  .errors = errors_ ? errors_.get() + blocks_[block].first_gene * shape_.batch : nullptr});
-        }
-      });
+  const auto pass_over = [&](std::size_t begin, std::size_t end) {
+    const auto block_at = [&](std::size_t turn) { return backwards_ ? begin + (end - 1 - turn) : turn; };
+    for (std::size_t turn = begin; turn < end; ++turn) {
+      const std::size_t block = block_at(turn);
+      kernel(step, {.block = blocks_[block],
+                    .following = &blocks_[block_at(std::min(turn + 1, end - 1))],
+                    .sums = {(block == 0 ? total : shares_[block - 1]).data(), shape_.batch},
+                    .errors = errors_ ? errors_.get() + blocks_[block].first_gene * shape_.batch : nullptr});
+    }
+  };
+  numerics::parallel_ranges(blocks_.size(), 2 * shape_.batch * shape_.units * genes_, pass_over);
   if (blocks_.empty()) total.setZero();
   for (const numerics::Matrix& share : shares_) total += share;
 }

@@ -86,17 +86,15 @@ struct Step {
 struct Turn {
   GeneBlock block;
   const GeneBlock* following;  ///< The block to prefetch.
-  UnitValues<float>
-      sums;  ///< Takes the block's share of a sum over genes. It has room for small_batch cells at least.
-  float* errors;  ///< For the decoder of a large batch: cells × block.stride of scratch.
+  UnitValues<float> sums;  ///< Takes the block's share of a sum over genes, for small_batch cells at least.
+  float* errors;           ///< For the decoder of a large batch: cells × block.stride of scratch.
 };
 
 /// The encoder's step: updates the weights, then sums weights · nextᵀ.
 void encode_small_batch(const Step& step, const Turn& turn);
 void encode_large_batch(const Step& step, const Turn& turn);
 
-/// The decoder's step: rebuilds the genes, sums the loss's slopes by the activations, and updates the
-/// weights.
+/// The decoder's step: rebuilds the genes, sums the slopes by the activations, and updates the weights.
 void decode_small_batch(const Step& step, const Turn& turn);
 void decode_large_batch(const Step& step, const Turn& turn);
 

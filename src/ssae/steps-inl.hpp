@@ -49,7 +49,7 @@ HWY_INLINE void reconstruction_errors(const Step& step, const GeneBlock& block, 
                                       size_t stride) {
   const UnitValues<const float> activations = step.factors;
   const LossSlope loss = step.loss;
-  outer_products(
+  outer_products<false>(
       step.cells.size(), block.genes, block.units,
       [&](size_t cell, size_t unit) { return activations(unit, cell); },
       strided_rows(block.weights, block.stride),

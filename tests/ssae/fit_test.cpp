@@ -118,6 +118,15 @@ TEST_CASE("If no gene survives, the encoder is constant") {
   CHECK(attribute(encoder, data.x, data.rows, data.weight) == std::vector<float>(30, 0));
 }
 
+TEST_CASE("Arguments that do not belong together are refused") {
+  Planted data(20, 30);
+  const FirstLayer layer = first_descent(data.training(), one_step_options(), Random(1));
+  CHECK_THROWS_AS(second_descent(data.training(), layer, 5, quick_paper_options(), Random(1)),
+                  std::invalid_argument);
+  data.rows.push_back(20);
+  CHECK_THROWS_AS(first_descent(data.training(), one_step_options(), Random(1)), std::invalid_argument);
+}
+
 TEST_CASE("Either descent reports divergence") {
   const Planted data(40, 30);
   Options options = quick_paper_options();
