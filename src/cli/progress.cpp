@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iostream>
 
 #include "cli/phrases.hpp"
 #include "guidesweep/sweep/resources.hpp"
@@ -31,7 +32,7 @@ ProgressMeter::ProgressMeter(bool speaks)
     : speaks_(speaks), on_terminal_(speaks && sweep::writes_to_terminal()) {}
 
 ProgressMeter::~ProgressMeter() {
-  if (bar_length_ > 0) std::fputc('\n', stderr);
+  if (bar_length_ > 0) std::cerr << '\n';
 }
 
 void ProgressMeter::keep_status(const sweep::RunFolder& folder, std::string resources, std::string scratch) {
@@ -42,7 +43,7 @@ void ProgressMeter::keep_status(const sweep::RunFolder& folder, std::string reso
 
 void ProgressMeter::say(std::string_view line) {
   clear_bar();
-  if (speaks_) fmt::print(stderr, "{}\n", line);
+  if (speaks_) std::cerr << fmt::format("{}\n", line);  // A log that cannot be written must not end the run.
 }
 
 void ProgressMeter::begin(std::string phase) {
@@ -81,7 +82,7 @@ void ProgressMeter::show(double fraction, std::string detail, std::optional<doub
   const std::string filled(static_cast<std::size_t>(status_.fraction * bar_cells), '#');
   const auto bar = fmt::format("{} [{:.<{}}] {}", status_.phase, filled, bar_cells, progress_phrase(status_));
   bar_length_ = std::max(bar_length_, bar.size());
-  fmt::print(stderr, "\r{:<{}}", bar, bar_length_);
+  std::cerr << fmt::format("\r{:<{}}", bar, bar_length_);
 }
 
 void ProgressMeter::end_early(std::string reason) {
@@ -101,7 +102,7 @@ std::string ProgressMeter::times() const {
 }
 
 void ProgressMeter::clear_bar() {
-  if (bar_length_ > 0) fmt::print(stderr, "\r{:{}}\r", "", std::exchange(bar_length_, 0));
+  if (bar_length_ > 0) std::cerr << fmt::format("\r{:{}}\r", "", std::exchange(bar_length_, 0));
 }
 
 void ProgressMeter::write_status() {

@@ -1,7 +1,7 @@
 #include "guidesweep/sweep/world.hpp"
 
 #include <cmath>
-#include <cstdio>
+#include <iostream>
 #include <limits>
 #include <list>
 #include <thread>
@@ -210,13 +210,15 @@ void World::discard_letters() const {
 }
 
 void World::report_failure(std::string_view message, int status) const {
-  if (size() == 1) return fmt::print(stderr, "{}\n", message);
+  // Unlike fmt::print, a stream does not throw if the log is on the disk that filled.
+  const auto print = [&] { std::cerr << fmt::format("{}\n", message); };
+  if (size() == 1) return print();
 
   // Higher ranks wait longer, so that one message appears when several ranks, but not all, have failed.
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(state_->failures, &request);
   const bool all_failed = sleep_until_complete(request, 2 + std::log2(rank() + 1));
-  if (is_reducer() || !all_failed) fmt::print(stderr, "{}\n", message);
+  if (is_reducer() || !all_failed) print();
   if (!all_failed) MPI_Abort(state_->failures, status);
 
   // The launcher kills every rank as soon as one exits, which must not cut the message off.

@@ -86,5 +86,10 @@ TEST_CASE_METHOD(SmallRun,
   CHECK(is_complete());
 }
 
+TEST_CASE_METHOD(SmallRun, "a log that cannot be written changes no exit status") {
+  CHECK(run(screen() + " --epochs 1 2>/dev/full").status == 0);
+  CHECK(run(screen() + " --epochs 2 2>/dev/full").status == 2);
+}
+
 }  // namespace
 }  // namespace guidesweep::testing
