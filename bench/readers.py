@@ -121,6 +121,8 @@ def compare(form: Format, path: Path, repeats: int) -> list[str]:
         start = time.perf_counter()
         data = form.peer(path)
         peer_seconds = min(peer_seconds, time.perf_counter() - start)
+        if peer_seconds > 3:
+            break
 
     start = time.perf_counter()
     data.X.sum(axis=1)
@@ -138,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=10_000)
     parser.add_argument("--genes", type=int, default=10_000)
-    parser.add_argument("--repeats", type=int, default=2, help="the best counts")
+    parser.add_argument("--repeats", type=int, default=3, help="the best counts; a peer that takes over 3 s runs once")
     parser.add_argument("--files", type=Path, help="keep the inputs in this folder, and use them again")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -159,7 +161,9 @@ def main() -> None:
 
         print(f"{data.n_obs:,} cells × {data.n_vars:,} genes, {data.X.nnz:,} non-zeros\n")
         rows = (compare(form, folder / form.file, args.repeats) for form in FORMATS)
-        print_table(["format", "guidesweep (s)", "scanpy (s)", "speed", "speed, peer totalling too", "our peak (MB)"], rows)
+        print_table(
+            ["format", "guidesweep (s)", "scanpy (s)", "speed", "speed, peer totalling too", "our peak (MB)"], rows
+        )
 
 
 if __name__ == "__main__":

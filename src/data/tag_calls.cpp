@@ -20,7 +20,7 @@ struct Tally {
   double cells = 0;
   double signal = 0;  ///< How many of them are expected to carry the tag.
 };
-using Histogram = std::map<float, Tally>;
+using Histogram = std::map<float, Tally, std::greater<>>;
 
 struct Moments {
   double weight = 0;
@@ -72,10 +72,10 @@ TagModel fit_tag(Histogram& histogram, double min_umis) {
   for (int step = 0; step < mixture_steps; ++step) refine(histogram);
   TagModel model;
   Moments signal;
-  for (auto bin = histogram.rbegin(); bin != histogram.rend(); ++bin) {
-    if (bin->first < min_umis || bin->second.signal <= bin->second.cells / 2) break;
-    signal.add(std::log(bin->first), bin->second.cells);
-    model = {bin->first, std::exp(signal.mean())};
+  for (const auto& [count, tally] : histogram) {
+    if (count < min_umis || tally.signal <= tally.cells / 2) break;
+    signal.add(std::log(count), tally.cells);
+    model = {count, std::exp(signal.mean())};
   }
   return model;
 }

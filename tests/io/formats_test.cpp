@@ -68,6 +68,24 @@ TEST_CASE("matrices of several parts and blocks come back whole") {
   }
 }
 
+TEST_CASE("a band of chunks too large to hold is read in tiles") {
+  const auto screen = SmallScreen::random(2, 10, 50);
+  const Workspace folder;
+  {
+    const Output file = create(folder, "a.h5ad");
+    write_frames(file, screen);
+    std::vector<double> flat;
+    for (const auto& row : screen.values) flat.insert(flat.end(), row.begin(), row.end());
+    file.dataset("X", H5T_STD_U8LE, {10, 50}, {{200'000, 7}, 1})
+        .write_rows(0, 10, H5T_NATIVE_DOUBLE, flat.data());
+  }
+  const auto dataset = io::open_dataset(reading(folder, {"a.h5ad"}));
+  int blocks = 0;
+  dataset.matrix->read(0, [&](const io::Block&) { ++blocks; });
+  CHECK(blocks > 1);
+  CHECK(read_values(dataset) == screen.values);
+}
+
 TEST_CASE("the public samples have the shapes and sums that their own libraries read") {
   const auto expected = shared_file("data/formats/expected.tsv");
   if (!expected) return;

@@ -29,7 +29,7 @@ std::string without_entities(std::string_view text) {
 }
 
 data::Table loom_table(const hdf5::Node& root, const std::string& group, std::size_t rows) {
-  const data::Table stored = read_plain_table(root.at(group), rows);
+  data::Table stored = read_plain_table(root.at(group), rows);
   if (root.has("attrs/LOOM_SPEC_VERSION")) return stored;
   data::Table table;
   for (const auto& name : stored.names()) {
