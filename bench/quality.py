@@ -10,12 +10,13 @@ import pandas as pd
 from common import guidesweep, print_table, scratch, shared_file, tool
 
 KINDS = ("strong", "weak", "rare", "diffuse")
+HARD_SCREENS = ("--seed 12 --depth 10000", "--seed 14 --cells 150 --conditions 2 --each 3")
 SCREENS = (
     "",
     "--seed 11",
-    "--seed 12 --depth 10000",
     "--seed 13 --cells 400 --controls 1500 --each 3",
-    "--seed 14 --cells 150 --conditions 2 --each 3",
+    "--seed 15 --depth 30000 --conditions 2 --each 3",
+    *HARD_SCREENS,
 )
 QUIET_TARGETS = ["ATF2", "CAV1", "CD86", "ETV7", "IRF7", "MARCH8", "PDCD1LG2", "STAT5A"]
 SHOWN_TARGETS = "IFNGR1 IFNGR2 JAK2 STAT1 SMAD4 STAT2 CMTM6 NFKBIA STAT3 TNFRSF14 UBE2L6".split()  # noqa: SIM905

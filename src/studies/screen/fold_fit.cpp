@@ -94,7 +94,7 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
   FitResult result;
   result.eta = network.projection == ssae::Projection::none ? not_available : best_eta(training_.eta, search);
   const auto encoder = ssae::second_descent(lesson.training_set(), layer, result.eta, network, random_);
-  result.genes_kept = std::ranges::lower_bound(encoder.genes, data_.expressed) - encoder.genes.begin();
+  result.genes_kept = encoder.genes.size();
 
   result.held_out = outer_.held_out;
   numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);

@@ -40,7 +40,7 @@ struct Search {
 
 struct FitResult {
   float eta = 0;
-  std::uint32_t genes_kept = 0;
+  std::uint32_t genes_kept = 0;  ///< A programme counts as one.
   std::vector<EtaRow> curve;
 
   Rows held_out;
