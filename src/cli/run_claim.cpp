@@ -1,6 +1,6 @@
 #include "cli/run_claim.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
