@@ -11,9 +11,11 @@ namespace {
 // Measured with AVX-512 on one core of a Zen 5 EPYC.
 constexpr double multiply_add_seconds = 1.1e-11;
 constexpr double weight_update_seconds = 6e-11;
-constexpr double value_read_seconds = 1.5e-10;
+constexpr double value_read_seconds = 7e-11;
+constexpr double value_gather_seconds = 7e-10;
+constexpr double gene_projection_seconds = 2e-9;
 constexpr double step_seconds = 1e-6;
-constexpr double weight_setup_seconds = 2e-9;
+constexpr double weight_setup_seconds = 1e-9;
 
 double slowdown() {
   const std::string name = numerics::instruction_set();
@@ -47,7 +49,9 @@ double first_descent_seconds(std::size_t cells, std::size_t genes, const Options
 
 double second_descent_seconds(std::size_t cells, std::size_t genes, std::size_t kept,
                               const Options& options) {
-  return descent_seconds(cells, kept, genes, options.second, options);
+  return static_cast<double>(genes) * gene_projection_seconds +
+         static_cast<double>(cells * kept) * value_gather_seconds +
+         descent_seconds(cells, kept, genes, options.second, options);
 }
 
 }  // namespace guidesweep::ssae

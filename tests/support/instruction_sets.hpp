@@ -10,12 +10,13 @@ namespace guidesweep::testing {
 template <class Check>
 void for_each_instruction_set(const Check& check) {
   const auto names = numerics::instruction_sets();
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    INFO("instruction set " << *name);
-    numerics::use_instruction_set(*name);
+  for (const std::string& name : names) {
+    INFO("instruction set " << name);
+    numerics::use_instruction_set(name);
     check();
-    REQUIRE(numerics::instruction_set() == *name);
+    REQUIRE(numerics::instruction_set() == name);
   }
+  numerics::use_instruction_set(names.front());
 }
 
 }  // namespace guidesweep::testing
