@@ -92,7 +92,7 @@ def published_protocol(folder: Path) -> Iterator[list[str]]:
     yield timed("published protocol", PANEL, folder, paper)
     yield timed("published protocol", SINGLE, folder, paper)
     for batch in (7, 13):
-        options = f"--hidden 50 --first-batch-size {batch} --batch-size {batch}"
+        options = f"--hidden 50 --first-batch-size {batch} --second-batch-size {batch}"
         yield timed(f"the same, 50 units, batch {batch}", SINGLE, folder, f"{paper} {options}")
 
 

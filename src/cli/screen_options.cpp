@@ -102,10 +102,12 @@ void declare_network(Options& o, ssae::Options& n) {
   o.number_or("first-batch-size", n.first.batch, at_least(1), "all", 0,
               "Cells per step of the dense descent.");
   o.number("first-epochs", n.first.epochs, epochs, "Of the dense descent.");
-  o.choice("optimiser", n.second.optimiser, optimisers, "Of the sparse descent, after the projection.");
-  o.number("learning-rate", n.second.rate, above(0), "Of the sparse descent.");
-  o.number_or("batch-size", n.second.batch, at_least(1), "all", 0, "Cells per step of the sparse descent.");
-  o.number("epochs", n.second.epochs, epochs, "Of the sparse descent.");
+  o.choice("second-optimiser", n.second.optimiser, optimisers,
+           "Of the sparse descent, after the projection.");
+  o.number("second-learning-rate", n.second.rate, above(0), "Of the sparse descent.");
+  o.number_or("second-batch-size", n.second.batch, at_least(1), "all", 0,
+              "Cells per step of the sparse descent.");
+  o.number("second-epochs", n.second.epochs, epochs, "Of the sparse descent.");
 }
 
 /// The options that a sweep may vary.

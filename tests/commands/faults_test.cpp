@@ -87,8 +87,8 @@ TEST_CASE_METHOD(SmallRun,
 }
 
 TEST_CASE_METHOD(SmallRun, "a log that cannot be written changes no exit status") {
-  CHECK(run(screen() + " --epochs 1 2>/dev/full").status == 0);
-  CHECK(run(screen() + " --epochs 2 2>/dev/full").status == 2);
+  CHECK(run(screen() + " --second-epochs 1 2>/dev/full").status == 0);
+  CHECK(run(screen() + " --second-epochs 2 2>/dev/full").status == 2);
 }
 
 }  // namespace

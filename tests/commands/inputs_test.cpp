@@ -7,7 +7,7 @@ namespace guidesweep::testing {
 namespace {
 
 constexpr const char* quick_screen =
-    " --protocol paper --seeds 1 --folds 2 --rounds 1 --epochs 1 --threads 1";
+    " --protocol paper --seeds 1 --folds 2 --rounds 1 --second-epochs 1 --threads 1";
 
 TEST_CASE("one screen gives identical tables in every format") {
   const auto screen = SmallScreen::random(1, 150, 30);

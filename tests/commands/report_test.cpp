@@ -12,7 +12,7 @@ TEST_CASE("The methods paragraph gives a run's own settings, and report writes t
   space.succeed("simulate --out s.h5ad --targets 2 --cells 30 --controls 60 --genes 60");
   const auto [options, phrase] = GENERATE(table<std::string, std::string>({
       {"--hidden 7 --max-cells 25", "7 hidden units"},
-      {"--protocol paper --epochs 1 --first-epochs 1 --eta 12", "fixed radius (η = 12"},
+      {"--protocol paper --second-epochs 1 --first-epochs 1 --eta 12", "fixed radius (η = 12"},
       {"--eta 3 30 --sweep projection=l21,none", "ℓ2,1 ball"},
   }));
   space.succeed("screen s.h5ad --out run --seeds 1 " + options);

@@ -51,8 +51,8 @@ TEST_CASE_METHOD(SmallRun, "files that no run wrote are never replaced") {
   CHECK(names_in(*this / "run") == std::vector<std::string>{"cells.tsv", "notes.txt"});
 
   std::filesystem::remove(*this / "run/cells.tsv");
-  succeed(screen() + " --epochs 1");
-  succeed(screen() + " --epochs 2 --overwrite");
+  succeed(screen() + " --second-epochs 1");
+  succeed(screen() + " --second-epochs 2 --overwrite");
   CHECK(read("run/notes.txt") == "mine");
 }
 
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(SmallRun,
 
 TEST_CASE_METHOD(SmallRun, "threads follow what was granted") {
   const auto granted = [&](const std::string& launcher) {
-    return shell(fmt::format("{} {} {} --epochs 1 --overwrite", launcher, program(), screen())).err;
+    return shell(fmt::format("{} {} {} --second-epochs 1 --overwrite", launcher, program(), screen())).err;
   };
   const std::string first_cpu = "$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')";
   CHECK_THAT(granted("taskset -c " + first_cpu), Contains("1 thread each"));

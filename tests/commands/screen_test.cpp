@@ -11,7 +11,7 @@
 namespace guidesweep::testing {
 namespace {
 
-const std::string brief_paper = "--protocol paper --hidden 16 --first-epochs 3 --epochs 3 --seeds 1";
+const std::string brief_paper = "--protocol paper --hidden 16 --first-epochs 3 --second-epochs 3 --seeds 1";
 
 Row row_of_target(const std::vector<Row>& rows, const std::string& target) {
   const auto row = std::ranges::find_if(rows, [&](const Row& r) { return r.at("target") == target; });
