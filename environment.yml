@@ -21,4 +21,4 @@ dependencies:
   - xxhash
   - liblzf
   - isa-l
-  - catch2=2.13
+  - catch2

@@ -1,4 +1,4 @@
-find_package(Catch2 2.13 REQUIRED)
+find_package(Catch2 REQUIRED)
 
 # Test code only sets up and checks; optimising it would double the build time.
 add_compile_options(-O0)
@@ -7,6 +7,10 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 guidesweep::base)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_include_directories(test_support PUBLIC support/catch3)
+  target_link_libraries(test_support PUBLIC Catch2::Catch2WithMain)
+endif()
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")

@@ -101,21 +101,25 @@ std::string canonical_name(std::string name) {
   return name.erase(0, name.find_first_not_of('-'));
 }
 
-/// Each value is one line's text.
+/// A line under [sweep], as one value of --sweep.
+std::string as_sweep_axis(const std::string& name, const std::string& values, const std::string& file) {
+  if (std::ranges::adjacent_find(values, [](char a, char b) { return a == ',' && b != ' '; }) !=
+      values.end()) {
+    throw InputError(
+        "{}: '{}' under [sweep] is ambiguous. Decimals take a point, and values are separated by spaces.",
+        file, values);
+  }
+  return join_words({name + '=' + values});
+}
+
+/// Each option gets one text: its lines, joined.
 Assignments read_job_file(const Options& options, const std::string& file) {
   Assignments assignments;
   for (const auto& entry : parse_job_file(file)) {
     std::string name = canonical_name(entry.string_key);
     std::string text = entry.value.at(0);
     if (name.starts_with("sweep.")) {
-      if (std::ranges::adjacent_find(text, [](char a, char b) { return a == ',' && b != ' '; }) !=
-          text.end()) {
-        throw InputError(
-            "{}: '{}' under [sweep] is ambiguous. Decimals take a point, and values are separated "
-            "by spaces.",
-            file, text);
-      }
-      text = join_words({name.substr(name.find('.') + 1) + '=' + text});
+      text = as_sweep_axis(name.substr(name.find('.') + 1), text, file);
       name = "sweep";
     } else if (const auto dot = name.find('.'); dot != std::string::npos) {
       throw InputError("{}: there is no section [{}]. Options come first, then [sweep] if there is one.",
@@ -127,7 +131,7 @@ Assignments read_job_file(const Options& options, const std::string& file) {
     if (option.takes != Option::Takes::many && !lines.empty() && lines[0] != text) {
       throw InputError("{}: {} is set twice, to '{}' and to '{}'. Keep one.", file, name, lines[0], text);
     }
-    if (option.takes == Option::Takes::many && !lines.empty()) text = lines[0] + ' ' + text;
+    if (option.takes == Option::Takes::many && !lines.empty()) text = fmt::format("{} {}", lines[0], text);
     lines = {text};
   }
   return assignments;

@@ -1,5 +1,6 @@
 #include "results/cycle/report.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "results/report/assets.hpp"

@@ -1,6 +1,7 @@
 #include "guidesweep/studies/cycle/study.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
