@@ -45,10 +45,10 @@ def run(arguments: list[object], out: Path, machine: Machine) -> tuple[float, st
     return done.wall, done.err
 
 
-def phase_seconds(messages: str, phase: str) -> float:
-    found = re.search(rf"^finished in .*\b{phase} ([\d.]+) s", messages, re.MULTILINE)
-    assert found, f"the run did not time its {phase}"
-    return float(found[1])
+def phase_seconds(messages: str, *phases: str) -> float:
+    summary = messages[messages.rindex("finished in") :]
+    seconds = dict(re.findall(r"(\w+) ([\d.]+) s[,)]", summary))
+    return sum(float(seconds[phase]) for phase in phases)
 
 
 def stopped_and_resumed(screen: Path, out: Path, machine: Machine, after: float) -> float:
@@ -98,7 +98,7 @@ def published_protocol(folder: Path) -> Iterator[list[str]]:
 
 def cycle_models(folder: Path) -> Iterator[list[str]]:
     for model in ("gplvm", "cyclum", "residual"):
-        yield timed(f"cycle, {model}", MEDIUM, folder, f"cycle --model {model}")
+        yield timed(f"cycle, {model}", SINGLE, folder, f"cycle --model {model}")
 
 
 def around_the_fits(folder: Path) -> Iterator[list[str]]:
@@ -114,7 +114,8 @@ def around_the_fits(folder: Path) -> Iterator[list[str]]:
     raw = shared_file("data/screens/papalexi2021_10x")
     arguments: list[object] = ["screen", raw, "--guide-table", raw / "guide_targets.csv"]
     runs = [run(arguments, out, machine) for machine in MACHINES]
-    yield row("reading and guide assignment", "Papalexi, 10x", [phase_seconds(text, "reading") for _, text in runs])
+    before_fitting = [phase_seconds(messages, "reading", "staging", "planning") for _, messages in runs]
+    yield row("reading, guide assignment and planning", "Papalexi, 10x", before_fitting)
 
 
 GROUPS: dict[str, Callable[[Path], Iterator[list[str]]]] = {

@@ -1,6 +1,7 @@
 """The published protocol, whole process, beside the same fits in PyTorch: 600 cells × 10,000 genes, 4 folds."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,28 +35,29 @@ def row(name: str, run: Run, ratio: str = "") -> list[str]:
     return [name, f"{run.seconds:.1f} s", f"{run.peak_mb:.0f} MB", f"{run.auc:.3f}", ratio]
 
 
+def rows(screen: Path) -> Iterator[list[str]]:
+    """The runs differ in seed, so that the AUC column shows the noise between seeds."""
+    torch = torch_run(screen, 1, threads=1)
+    yield row("PyTorch, 1 thread", torch)
+    one = our_run(screen, 1, "--threads 1")
+    yield row("guidesweep, 1 thread", one, f"{torch.seconds / one.seconds:.1f}× PyTorch's speed")
+    torch = torch_run(screen, 2, threads=2)
+    yield row("PyTorch, 2 threads", torch)
+    two = our_run(screen, 2, "--threads 2")
+    yield row("guidesweep, 2 threads", two, f"{torch.seconds / two.seconds:.1f}× PyTorch's speed")
+    ranks = our_run(screen, 3, "--threads 1", ranks=2)
+    yield row("2 ranks", ranks, f"{one.seconds / ranks.seconds:.2f}× the speed of 1")
+    avx2 = our_run(screen, 4, "--threads 1", simd="avx2")
+    yield row("AVX2 forced, 1 thread", avx2, f"{avx2.seconds / one.seconds:.2f}× the time")
+    search = our_run(screen, 5, "--threads 1 --eta auto --eta-steps 10")
+    yield row("η search of 10 steps, 1 thread", search, f"{search.seconds / one.seconds:.1f}× the time")
+
+
 def main() -> None:
     with scratch() as folder:
         screen = folder / "screen.h5ad"
         tool("make_screen.py", screen, "--kinds", "weak", "--each", 1, "--seed", 21)
-        # Every run has a seed of its own, so that the AUC column shows the noise between seeds.
-        torch_one, one = torch_run(screen, 1, threads=1), our_run(screen, 1, "--threads 1")
-        torch_two, two = torch_run(screen, 2, threads=2), our_run(screen, 2, "--threads 2")
-        ranks = our_run(screen, 3, "--threads 1", ranks=2)
-        avx2 = our_run(screen, 4, "--threads 1", simd="avx2")
-        search = our_run(screen, 5, "--threads 1 --eta auto --eta-steps 10")
-    print_table(
-        ["published protocol, 4 fits", "time", "peak memory", "AUC", "ratio"],
-        [
-            row("PyTorch, 1 thread", torch_one),
-            row("PyTorch, 2 threads", torch_two),
-            row("guidesweep, 1 thread", one, f"{torch_one.seconds / one.seconds:.1f}× PyTorch's speed"),
-            row("2 threads", two, f"{torch_two.seconds / two.seconds:.1f}× PyTorch's speed on 2"),
-            row("2 ranks", ranks, f"{one.seconds / ranks.seconds:.2f}× the speed of 1"),
-            row("AVX2 forced, 1 thread", avx2, f"{avx2.seconds / one.seconds:.2f}× the time"),
-            row("η search of 10 steps, 1 thread", search, f"{search.seconds / one.seconds:.1f}× the time"),
-        ],
-    )
+        print_table(["published protocol, 4 fits", "time", "peak memory", "AUC", "ratio"], rows(screen))
 
 
 if __name__ == "__main__":
