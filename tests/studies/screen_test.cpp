@@ -2,6 +2,7 @@
 #include <boost/random/poisson_distribution.hpp>
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "guidesweep/base/serialise.hpp"
@@ -135,6 +136,15 @@ TEST_CASE("a large shift in a few cells and a small shift in all are both found"
   CHECK(std::ranges::count_if(results[0].cells, is_right) >= 197);
 }
 
+TEST_CASE("a target that stands apart has a high accuracy, however few steps its cells give") {
+  ToyScreen toy({{.cells = GENERATE(40, 300)},
+                 {.target = "hit", .cells = 40, .responders = 1, .genes = 5, .factor = 4}});
+  const ComparisonResult result = toy.analyse({}).front();
+  CHECK(result.summary.recall > 0.9);
+  CHECK(result.summary.control_accuracy > 0.9);
+  CHECK(std::ranges::max(result.eta_curve, {}, &EtaRow::auc).accuracy > 0.9);
+}
+
 TEST_CASE("neither depth nor a batch imbalance makes a hit, a gene or a perturbed cell") {
   ToyScreen toy({{.cells = 200},
                  {.cells = 200, .batch = 1},
@@ -158,10 +168,13 @@ TEST_CASE("the target's own gene is measured, and excluding it leaves no trace i
   CHECK(with.genes.front().gene == 7);
   CHECK(with.summary.target_p_value < 1e-10);
 
+  const float unit = GENERATE(1.0F, 1e-3F);  // Counts, or size factors.
+  for (auto& size : toy.design.library_size) size *= unit;
   options.settings.front().preparation.exclude_target_gene = true;
   const ComparisonResult without = toy.analyse(options).front();
-  CHECK(without.summary.target_log2fc == with.summary.target_log2fc);
+  CHECK(without.summary.target_log2fc == Approx(with.summary.target_log2fc));
   CHECK(without.summary.p_value > 0.05);
+  CHECK(std::ranges::all_of(without.genes, [](const GeneRow& row) { return std::abs(row.log2fc) < 0.3; }));
   CHECK(std::ranges::count(without.genes, 7, &GeneRow::gene) == 0);
 }
 
@@ -176,6 +189,64 @@ TEST_CASE("a comparison that cannot be made gets a status, and the others run") 
   CHECK(results[1].summary.status == "too_few_controls");
   CHECK(results[2].summary.status == "ok");
   CHECK(results[5].summary.status == "diverged");
+}
+
+TEST_CASE("targeted cells whose batch has no controls get no score, and no say in the comparison") {
+  const auto responding = [](const char* target, int cells, int batch) {
+    return Plant{.target = target, .cells = cells, .batch = batch, .responders = 1, .genes = 5, .factor = 4};
+  };
+  ToyScreen toy({{.cells = 200},
+                 responding("half", 50, 0),
+                 responding("half", 50, 1),
+                 responding("mostly", 2, 0),
+                 responding("mostly", 98, 1)});
+  const auto results = toy.analyse({});
+  CHECK(results[0].summary.cells == 50);
+  CHECK(results[0].summary.perturbed_fraction > 0.95);
+  CHECK(results[0].cells.size() == 100);
+  for (const CellRow& row : results[0].cells) CHECK(std::isnan(row.score) == (row.cell >= 250));
+  CHECK(results[1].summary.status == "too_few_controls");
+  CHECK(results[1].summary.cells == 100);
+}
+
+TEST_CASE("guides of different targets are compared apart, even under one name") {
+  ToyScreen toy({{}, {.target = "a"}, {.target = "b"}});
+  toy.design.guide.levels = {"1", "2", "own"};
+  for (int cell = 0; cell < 300; ++cell) toy.design.guide.codes[cell] = cell < 280 ? cell % 2 : 2;
+  Options options;
+  options.by = By::guide;
+  options.calibration_targets = 0;
+  const auto sizes = [&] {
+    std::map<std::string, std::size_t> found;
+    for (const Group& group : make_roster(toy.design, options).groups) found[group.name] = group.cells.size();
+    return found;
+  };
+  using Sizes = decltype(sizes());
+  CHECK(sizes() == Sizes{{"a/1", 50}, {"a/2", 50}, {"b/1", 40}, {"b/2", 40}, {"own", 20}});
+  options.targets = {"a", "b/2"};
+  CHECK(sizes() == Sizes{{"a/1", 50}, {"a/2", 50}, {"b/2", 40}});
+}
+
+TEST_CASE("a long sweep is cut into units, and each setting still gives its own result") {
+  ToyScreen toy({{.cells = 20}, {.target = "hit", .cells = 20, .responders = 1, .genes = 5, .factor = 2}});
+  Options swept;
+  swept.calibration_targets = 0;
+  swept.settings.resize(70, swept.settings.front());
+  for (std::uint32_t i = 0; i < 70; ++i) {
+    Training& training = swept.settings[i].training;
+    training.seeds = training.rounds = 1;
+    training.eta.values = {2.0F + i};
+    training.network.hidden = 2 + i % 3;
+  }
+  const sweep::World world;
+  CHECK(ScreenStudy(world, toy.view(), swept).units() == 3);
+  const auto results = toy.analyse(swept);
+  for (const int i : {1, 35, 68, 69}) {
+    Options alone;
+    alone.settings = {swept.settings[i]};
+    const bool identical = to_bytes(toy.analyse(alone).front().genes) == to_bytes(results[i].genes);
+    CHECK(identical);
+  }
 }
 
 TEST_CASE("a result is the same alone, among other targets, and within a sweep that shares its work") {

@@ -18,13 +18,16 @@ CellCalls CellCalls::none(std::size_t rows) {
 
 void record_calls(const Screen& screen, const Cohort& cohort, const CellCalls& calls, numerics::Random random,
                   ComparisonResult& result) {
+  const auto angle_of = [&](std::uint32_t cell) {
+    return screen.angles.empty() ? not_available : screen.angles[cell];
+  };
   const auto row_of = [&](std::uint32_t row) {
     const auto cell = cohort.cells[row];
     return CellRow{.cell = cell,
                    .score = calls.score[row],
                    .latent_control = calls.latent(row, 0),
                    .latent_targeted = calls.latent(row, 1),
-                   .angle = screen.angles.empty() ? not_available : screen.angles[cell],
+                   .angle = angle_of(cell),
                    .perturbed = cohort.is_targeted(row) && calls.chance[row] > 0.5F};
   };
   const auto share = [&](const Rows& rows) {
@@ -40,6 +43,7 @@ void record_calls(const Screen& screen, const Cohort& cohort, const CellCalls& c
   result.summary.perturbed_fraction = share(targeted);
   result.cells.clear();
   std::ranges::transform(targeted, std::back_inserter(result.cells), row_of);
+  for (const auto cell : cohort.unmatched) result.cells.push_back({.cell = cell, .angle = angle_of(cell)});
   result.controls.clear();
   if (result.summary.status == "ok") {
     std::ranges::transform(sample_of(controls, plotted_controls, random), std::back_inserter(result.controls),

@@ -29,11 +29,16 @@ Cohort draw_cohort(const Group& group, const Roster& roster, const data::Labels&
   if (group.calibration) {
     std::ranges::set_difference(all_controls, group.cells, std::back_inserter(others), {}, order, order);
   }
-  const Cells targeted = sample_of(group.cells, preparation.max_cells, random.branch("targeted"));
-  const Cells controls = match_batches(group.calibration ? others : all_controls, targeted, batch,
-                                       preparation.control_limit(targeted.size()), random.branch("controls"));
+  const Cells sampled = sample_of(group.cells, preparation.max_cells, random.branch("targeted"));
+  const Cells controls = match_batches(group.calibration ? others : all_controls, sampled, batch,
+                                       preparation.control_limit(sampled.size()), random.branch("controls"));
 
   Cohort cohort;
+  Cells targeted;
+  const auto batch_of = [&](std::uint32_t cell) { return batch.codes[cell]; };
+  std::ranges::partition_copy(
+      sampled, std::back_inserter(targeted), std::back_inserter(cohort.unmatched),
+      [&](auto cell) { return std::ranges::binary_search(controls, batch_of(cell), {}, batch_of); });
   std::ranges::merge(targeted, controls, std::back_inserter(cohort.cells), {}, order, order);
   cohort.targeted = Eigen::VectorXd::NullaryExpr(std::ssize(cohort.cells), [&](Eigen::Index row) {
     return std::ranges::binary_search(targeted, order(cohort.cells[row]), {}, order) ? 1.0 : 0.0;

@@ -5,7 +5,7 @@
 
 #include "guidesweep/numerics/association.hpp"
 #include "guidesweep/numerics/memory.hpp"
-#include "guidesweep/numerics/statistics.hpp"
+#include "guidesweep/studies/screen/effects.hpp"
 #include "guidesweep/studies/screen/evidence.hpp"
 #include "guidesweep/studies/screen/normalise.hpp"
 #include "guidesweep/studies/screen/programmes.hpp"
@@ -19,67 +19,6 @@ using numerics::Matrix;
 
 /// A programme this far out is part of the effect, not of the noise.
 constexpr double shifted_from_z = 3.5;
-
-struct GeneSums {
-  std::vector<float> totals;
-  Eigen::RowVectorXf log2fc;
-};
-
-/// The fold change is Mantel and Haenszel's rate ratio: per unit of library size, and within batches.
-GeneSums sum_genes(const Screen& screen, const Cohort& cohort, const VectorXd& library) {
-  Matrix weights = Matrix::Ones(3, library.size());
-  for (const auto [first, size] :
-       numerics::strata_of(confounders_of(screen, cohort.cells, library, false).all)) {
-    const auto targeted = cohort.targeted.segment(first, size).transpose().array();
-    const auto sizes = library.segment(first, size).transpose().array();
-    const double targeted_share = (targeted * sizes).sum() / sizes.sum();
-    weights.row(1).segment(first, size) = (targeted * (1 - targeted_share)).cast<float>();
-    weights.row(2).segment(first, size) = ((1 - targeted) * targeted_share).cast<float>();
-  }
-  const Matrix sums = sum_counts(screen.counts, cohort.cells, weights);
-  constexpr float pseudocount = 0.25F;
-  return {{sums.row(0).begin(), sums.row(0).end()},
-          ((sums.row(1).array() + pseudocount) / (sums.row(2).array() + pseudocount)).log2()};
-}
-
-Matrix counts_of(const Screen& screen, const Cohort& cohort, const Genes& genes) {
-  Matrix counts(cohort.size(), genes.size());
-  gather_counts(screen.counts, cohort.cells, genes, counts);
-  return counts;
-}
-
-/// Tests the target's own gene, which need not be among the analysed ones. If it is excluded, its counts also
-/// leave the library sizes, or its knock-down would seem to raise every other gene.
-void measure_knock_down(const ComparisonRequest& request, const GeneSums& sums, VectorXd& library,
-                        ComparisonData& data) {
-  if (request.own_genes.empty()) return;
-  Matrix counts = counts_of(request.screen, data.cohort, request.own_genes);
-  const VectorXd own_counts = counts.rowwise().sum().cast<double>();
-  const auto main =
-      std::ranges::max_element(request.own_genes, {}, [&](auto gene) { return sums.totals[gene]; });
-  if (sums.totals[*main] > 0) {
-    const Confounders confounders = confounders_of(request.screen, data.cohort.cells, library, false);
-    to_residuals(counts, library, numerics::strata_of(confounders.all), request.preparation);
-    const double z = gene_z_scores(counts, data.cohort, confounders)[main - request.own_genes.begin()];
-    data.summary.target_log2fc = sums.log2fc[*main];
-    data.summary.target_p_value = static_cast<float>(two_sided_p_value(z));
-  }
-  if (request.excludes_genes()) library = (library - own_counts).cwiseMax(1);
-}
-
-void measure_cycle_shift(const Screen& screen, const VectorXd& library, ComparisonData& data) {
-  const Eigen::ArrayXd angles = angles_of(screen, data.cohort.cells);
-  if (angles.size() == 0) return;
-  const auto covariates = confounders_of(screen, data.cohort.cells, library, false).all;
-  const VectorXd& targeted = data.cohort.targeted;
-  const VectorXd cosine = angles.cos(), sine = angles.sin();
-  data.summary.cycle_p_value = AssociationTest(covariates, targeted).joint_p_value(cosine, sine);
-
-  // How far the centre of mass on the unit circle moves.
-  const VectorXd contrast = numerics::Adjustment(covariates).residual(targeted);
-  data.summary.cycle_shift = static_cast<float>(std::hypot(contrast.dot(cosine), contrast.dot(sine)) /
-                                                std::max(contrast.squaredNorm(), 1e-9));
-}
 
 /// Leaves standardised residuals in data.x, and the evidence that they give in the rest of `data`.
 void test_residuals(const ComparisonRequest& request, const VectorXd& library, ComparisonData& data) {
@@ -136,6 +75,7 @@ ComparisonData prepare_comparison(const ComparisonRequest& request, Cohort cohor
   summary.cells = data.cohort.targeted_count();
   summary.control_cells = data.cohort.control_count();
   if (std::min(summary.cells, summary.control_cells) < preparation.min_cells) {
+    summary.cells += data.cohort.unmatched.size();
     summary.status = summary.cells < preparation.min_cells ? "too_few_cells" : "too_few_controls";
     return data;
   }
@@ -150,10 +90,13 @@ ComparisonData prepare_comparison(const ComparisonRequest& request, Cohort cohor
     return data;
   }
 
-  measure_knock_down(request, sums, library, data);
-  if (request.excludes_genes()) sums = sum_genes(screen, data.cohort, library);
+  measure_knock_down(screen, data.cohort, request.own_genes, sums, preparation, summary);
+  if (request.excludes_genes()) {
+    library = library_sizes_without(screen, data.cohort.cells, request.own_genes);
+    sums = sum_genes(screen, data.cohort, library);
+  }
   data.log2fc = std::move(sums.log2fc);
-  measure_cycle_shift(screen, library, data);
+  measure_cycle_shift(screen, data.cohort, library, summary);
 
   test_residuals(request, library, data);
   if (preparation.normalisation == Normalisation::log) {

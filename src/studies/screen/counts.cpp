@@ -33,6 +33,14 @@ numerics::Matrix sum_counts(const staging::CellStore& store, const Cells& cells,
   return sums;
 }
 
+Eigen::VectorXd cell_totals(const staging::CellStore& store, const Cells& cells) {
+  Eigen::VectorXd totals(cells.size());
+  for_each_block(store, cells, [&](Eigen::Index first, const numerics::ConstMatrixView& counts) {
+    totals.segment(first, counts.rows()) = counts.rowwise().sum().cast<double>();
+  });
+  return totals;
+}
+
 void gather_counts(const staging::CellStore& store, const Cells& cells, std::span<const std::uint32_t> genes,
                    numerics::MatrixView out) {
   for_each_block(store, cells, [&](Eigen::Index first, const numerics::ConstMatrixView& counts) {

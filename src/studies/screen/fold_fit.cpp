@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "guidesweep/numerics/golden_section.hpp"
 #include "guidesweep/numerics/statistics.hpp"
@@ -38,16 +37,6 @@ std::uint32_t search_steps(const Training& training) {
   return training.eta.values.empty() ? training.eta.steps : training.eta.values.size();
 }
 
-bool share_first_descents(const Training& a, const Training& b) {
-  const auto causes = [](const Training& training) {
-    const ssae::Options& n = training.network;
-    return std::tuple(training.folds, training.selection, n.hidden, n.first.optimiser, n.first.rate,
-                      n.first.batch, n.first.epochs, n.loss, n.huber_delta, n.lambda, n.decoded_genes,
-                      n.first_layer_scale, n.hidden_bias, n.relative_eta);
-  };
-  return causes(a) == causes(b);
-}
-
 FoldFit::FoldFit(const ComparisonData& data, const Training& training, const Round& round, std::uint32_t fit,
                  const numerics::Random& comparison_stream, FirstLayers first_layers)
     : data_(data), training_(training), round_(round), first_layers_(std::move(first_layers)), random_(0) {
@@ -78,7 +67,8 @@ bool FoldFit::advance(Search& search) const {
   const auto encoder =
       ssae::second_descent(lesson.training_set(), search.layer, eta, training_.network, random);
   const Eigen::VectorXf margin = margins(ssae::encode(encoder, inputs(), inner_.held_out));
-  const EtaRow& row = search.tried.emplace_back(measure(eta, encoder, inner_.held_out, margin));
+  const float cut = training_.selection == Selection::soft ? midway(inner_.held_out, margin) : 0;
+  const EtaRow& row = search.tried.emplace_back(measure(eta, encoder, inner_.held_out, margin, cut));
   const bool by_accuracy = training_.eta.criterion == Criterion::accuracy;
   search.merits.push_back(by_accuracy ? row.accuracy : correlation(inner_.held_out, margin));
   return true;
@@ -100,11 +90,15 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
   numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);
   const Eigen::VectorXf margin = margins(latent);
   result.margin.assign(margin.begin(), margin.end());
-  if (training_.selection == Selection::soft) standardise(latent, encoder);
+  if (training_.selection == Selection::soft) {
+    const numerics::Matrix seen = ssae::encode(encoder, inputs(), outer_.training);
+    result.cut = midway(outer_.training, margins(seen));
+    standardise(latent, seen);
+  }
   result.latent.assign(latent.data(), latent.data() + latent.size());
   result.curve = search.tried;
   if (search.tried.empty() && !std::isnan(result.eta)) {
-    result.curve = {measure(result.eta, encoder, outer_.held_out, margin)};
+    result.curve = {measure(result.eta, encoder, outer_.held_out, margin, result.cut)};
   }
 
   if (with_weights) {
@@ -117,9 +111,17 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
   return result;
 }
 
+/// Between the two classes' mean margins. After a short descent, 0 is still where the initial weights put it.
+float FoldFit::midway(const Rows& rows, const Eigen::VectorXf& margin) const {
+  const Eigen::ArrayXd targeted = data_.cohort.targeted(rows), values = margin.cast<double>();
+  const auto mean = [&](const Eigen::ArrayXd& is_member) {
+    return (is_member * values).sum() / std::max(is_member.sum(), 1.0);
+  };
+  return static_cast<float>((mean(targeted) + mean(1 - targeted)) / 2);
+}
+
 /// The training cells give the offset and the scale, for the held-out ones are too few.
-void FoldFit::standardise(numerics::Matrix& latent, const ssae::Encoder& encoder) const {
-  const numerics::Matrix seen = ssae::encode(encoder, inputs(), outer_.training);
+void FoldFit::standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const {
   const Eigen::ArrayXf margin = margins(seen);
   const Eigen::ArrayXf is_control = 1 - data_.cohort.targeted(outer_.training).array().cast<float>();
   const float control_mean = (is_control * margin).sum() / is_control.sum();
@@ -130,13 +132,13 @@ void FoldFit::standardise(numerics::Matrix& latent, const ssae::Encoder& encoder
 }
 
 EtaRow FoldFit::measure(float eta, const ssae::Encoder& encoder, const Rows& rows,
-                        const Eigen::VectorXf& margin) const {
+                        const Eigen::VectorXf& margin, float cut) const {
   std::vector<numerics::Observation> observations;
   float right = 0;
   for (Eigen::Index i = 0; i < margin.size(); ++i) {
     const bool targeted = data_.cohort.is_targeted(rows[i]);
     observations.push_back({data_.covariates.stratum[rows[i]], margin[i], targeted});
-    right += (margin[i] > 0) == targeted ? 1 : 0;
+    right += (margin[i] > cut) == targeted ? 1 : 0;
   }
   return {.eta = eta,
           .accuracy = right / static_cast<float>(rows.size()),

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
-#include <queue>
 #include <set>
 #include <span>
 
@@ -28,22 +26,33 @@ Cells kept_cells(const CellDesign& design) {
   return cells;
 }
 
-/// Appends `count` of `cells` to `chosen`, in their order.
-void draw(std::span<const std::uint32_t> cells, std::size_t count, numerics::Random& random, Cells& chosen) {
-  // Floyd's algorithm costs what is drawn, however large the pool.
-  std::vector<bool> taken(cells.size());
-  std::vector<std::size_t> places;
-  for (auto bound = cells.size() - count; bound < cells.size(); ++bound) {
-    const auto place = random.below(bound + 1);
-    places.push_back(taken[place] ? bound : place);
-    taken[places.back()] = true;
+/// The targeting guides. Some screens number them within each target, so a shared name becomes TARGET/GUIDE.
+Labels targeting_guides(const CellDesign& design, const Cells& cells) {
+  Cells guided;
+  std::vector<std::set<std::int32_t>> targets(design.guide.levels.size());
+  for (const auto cell : cells) {
+    const auto guide = design.guide.codes[cell], target = design.target.codes[cell];
+    if (guide == Labels::missing || design.is_control[target]) continue;
+    guided.push_back(cell);
+    targets[guide].insert(target);
   }
-  std::ranges::sort(places);
-  for (const auto place : places) chosen.push_back(cells[place]);
+  Labels guides{{}, std::vector(design.guide.codes.size(), Labels::missing)};
+  std::map<std::pair<std::int32_t, std::int32_t>, std::int32_t> codes;
+  for (std::size_t guide = 0; guide < targets.size(); ++guide) {
+    const std::string& name = design.guide.levels[guide];
+    for (const auto target : targets[guide]) {
+      codes.emplace(std::pair(guide, target), guides.levels.size());
+      guides.levels.push_back(targets[guide].size() == 1 ? name : design.target.levels[target] + '/' + name);
+    }
+  }
+  for (const auto cell : guided)
+    guides.codes[cell] = codes.at({design.guide.codes[cell], design.target.codes[cell]});
+  return guides;
 }
 
-std::vector<Group> real_groups(const CellDesign& design, const Cells& cells, const Options& options) {
-  const Labels& unit = options.by == By::guide ? design.guide : design.target;
+/// A group for each level of `unit` in each condition.
+std::vector<Group> real_groups(const CellDesign& design, const Labels& unit, const Cells& cells,
+                               const Options& options) {
   const std::size_t conditions = design.condition.levels.size();
   std::vector<std::string> gene(unit.levels.size());
   std::vector<Cells> members(unit.levels.size() * conditions);
@@ -125,12 +134,11 @@ std::vector<Group> calibration_groups(const CellDesign& design, const Roster& ro
 }
 
 /// What --targets may name: the targets and, if they are what is compared, their guides.
-std::vector<std::string> comparable_names(const CellDesign& design, By by) {
-  std::vector<std::string> names;
+std::vector<std::string> comparable_names(const CellDesign& design, const Labels& guides) {
+  std::vector<std::string> names = guides.levels;
   for (std::size_t target = 0; target < design.target.levels.size(); ++target) {
     if (!design.is_control[target]) names.push_back(design.target.levels[target]);
   }
-  if (by == By::guide) std::ranges::copy(design.guide.levels, std::back_inserter(names));
   return names;
 }
 
@@ -149,10 +157,13 @@ Roster make_roster(const CellDesign& design, const Options& options) {
   if (options.by == By::guide && design.guide.levels.empty()) {
     throw InputError("--by guide: the input names no guides. Give --guide-column, or use --by target.");
   }
-  check_targets(comparable_names(design, options.by), options);
   const Cells cells = kept_cells(design);
+  const bool by_guide = options.by == By::guide;
+  const Labels guides = by_guide ? targeting_guides(design, cells) : Labels();
+  check_targets(comparable_names(design, guides), options);
   const std::vector<Cells> per_condition(design.condition.levels.size());
-  Roster roster{real_groups(design, cells, options), per_condition, per_condition};
+  Roster roster{real_groups(design, by_guide ? guides : design.target, cells, options), per_condition,
+                per_condition};
   if (roster.groups.empty()) {
     throw InputError(
         "No targeted cells are left to compare with the controls. Check --targets and --control.");
@@ -168,43 +179,6 @@ Roster make_roster(const CellDesign& design, const Options& options) {
 
 numerics::Random stream_of(const Group& group, const CellDesign& design, std::uint64_t seed) {
   return numerics::Random(seed).branch(design.condition.levels[group.condition]).branch(group.name);
-}
-
-Cells sample_of(const Cells& cells, std::size_t limit, numerics::Random random) {
-  if (limit == 0 || cells.size() <= limit) return cells;
-  Cells chosen;
-  draw(cells, limit, random, chosen);
-  return chosen;
-}
-
-Cells match_batches(const Cells& pool, const Cells& model, const Labels& batch, std::size_t limit,
-                    numerics::Random random) {
-  struct Share {
-    std::span<const std::uint32_t> available;
-    double weight;
-    std::size_t taken = 0;
-  };
-  const auto batch_of = [&](std::uint32_t cell) { return batch.codes[cell]; };
-  std::vector<Share> shares;
-  for (auto first = model.begin(); first != model.end();) {
-    const auto own = std::ranges::equal_range(model, batch_of(*first), {}, batch_of);
-    const auto available = std::ranges::equal_range(pool, batch_of(*first), {}, batch_of);
-    if (!available.empty()) shares.push_back({available, static_cast<double>(own.size())});
-    first = own.end();
-  }
-
-  // Sainte-Laguë's rule: each next cell comes from the batch that is furthest behind its share.
-  std::priority_queue<std::pair<double, std::size_t>> behind;
-  for (std::size_t i = 0; i < shares.size(); ++i) behind.emplace(shares[i].weight, i);
-  for (std::size_t total = 0; !behind.empty() && total < limit; ++total) {
-    const auto i = behind.top().second;
-    behind.pop();
-    Share& share = shares[i];
-    if (++share.taken < share.available.size()) behind.emplace(share.weight / (2 * share.taken + 1), i);
-  }
-  Cells chosen;
-  for (const Share& share : shares) draw(share.available, share.taken, random, chosen);
-  return chosen;
 }
 
 }  // namespace guidesweep::studies::screen

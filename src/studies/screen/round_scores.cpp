@@ -32,7 +32,7 @@ void summarise_accuracy(std::span<const FitResult> fits, const ComparisonData& d
       const auto row = fit.held_out[i];
       const bool targeted = data.cohort.is_targeted(row);
       observations.push_back({number * batches + data.covariates.stratum[row], fit.margin[i], targeted});
-      ++confusion(targeted ? 1 : 0, fit.margin[i] > 0 ? 1 : 0);
+      ++confusion(targeted ? 1 : 0, fit.margin[i] > fit.cut ? 1 : 0);
     }
   }
   summary.auc = static_cast<float>(numerics::stratified_auc(std::move(observations)));

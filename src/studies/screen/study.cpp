@@ -8,6 +8,7 @@
 #include "guidesweep/studies/screen/comparison_unit.hpp"
 #include "guidesweep/studies/screen/cost.hpp"
 #include "guidesweep/studies/screen/programmes.hpp"
+#include "guidesweep/studies/screen/shared_descents.hpp"
 #include "guidesweep/studies/screen/verdicts.hpp"
 
 namespace guidesweep::studies::screen {
@@ -15,6 +16,30 @@ namespace {
 
 std::size_t at_most(std::size_t count, std::size_t limit) {
   return limit == 0 ? count : std::min(count, limit);
+}
+
+/// The settings that are to run as one unit: with one Preparation, and side by side if they share descents.
+std::vector<std::vector<std::uint32_t>> group_settings(const std::vector<Setting>& settings) {
+  // A unit's results travel and are read as one record, so each setting in it adds to the cost of the others.
+  constexpr std::size_t most_per_unit = 32;
+  std::vector<std::pair<std::size_t, std::size_t>> first_alike;
+  for (const Setting& setting : settings) {
+    const auto prepared = std::ranges::find(settings, setting.preparation, &Setting::preparation);
+    const auto descended = std::ranges::find_if(settings, [&](const Setting& other) {
+      return share_first_descents(setting.training, other.training);
+    });
+    first_alike.emplace_back(prepared - settings.begin(), descended - settings.begin());
+  }
+  auto order = first_rows(settings.size());
+  std::ranges::stable_sort(order, {}, [&](auto setting) { return first_alike[setting]; });
+
+  std::vector<std::vector<std::uint32_t>> groups;
+  for (const auto setting : order) {
+    const bool joins = !groups.empty() && groups.back().size() < most_per_unit &&
+                       first_alike[groups.back().front()].first == first_alike[setting].first;
+    (joins ? groups.back() : groups.emplace_back()).push_back(setting);
+  }
+  return groups;
 }
 
 std::vector<ComparisonResult> read_unit(const sweep::UnitResults& results, std::size_t unit) {
@@ -42,14 +67,9 @@ auto share_out(const sweep::World& world, std::size_t count, Work work) {
 ScreenStudy::ScreenStudy(const sweep::World& world, Screen screen, Options options)
     : world_(world), screen_(screen), options_(std::move(options)) {
   world.together([&] { roster_ = make_roster(screen.design, options_); });
-  for (std::uint32_t setting = 0; setting < options_.settings.size(); ++setting) {
-    const Preparation& preparation = options_.settings[setting].preparation;
-    const auto family = std::ranges::find(families_, preparation, &Family::preparation);
-    if (family != families_.end()) {
-      family->settings.push_back(setting);
-    } else {
-      families_.push_back({preparation, {setting}, programmes_for(preparation)});
-    }
+  for (auto& settings : group_settings(options_.settings)) {
+    const Preparation& preparation = options_.settings[settings.front()].preparation;
+    families_.push_back({preparation, std::move(settings), programmes_for(preparation)});
   }
 }
 

@@ -19,6 +19,7 @@ Rows first_rows(std::size_t count);
 struct Cohort {
   Cells cells;
   Eigen::VectorXd targeted;  ///< 1, or 0 for a control.
+  Cells unmatched{};  ///< Targeted cells that get no row, as their batch has no control to compare with.
 
   std::size_t size() const { return cells.size(); }
   std::size_t targeted_count() const { return static_cast<std::size_t>(targeted.sum()); }

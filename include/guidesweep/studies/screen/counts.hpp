@@ -18,6 +18,9 @@ using Genes = std::vector<std::uint32_t>;
 numerics::Matrix sum_counts(const staging::CellStore& store, const Cells& cells,
                             const numerics::Matrix& weights);
 
+/// Each cell's counts over all genes.
+Eigen::VectorXd cell_totals(const staging::CellStore& store, const Cells& cells);
+
 /// Fills `out` with the counts of `cells` × `genes`.
 void gather_counts(const staging::CellStore& store, const Cells& cells, std::span<const std::uint32_t> genes,
                    numerics::MatrixView out);

@@ -45,6 +45,7 @@ struct FitResult {
 
   Rows held_out;
   std::vector<float> margin;  ///< Per held-out row: the log odds of being targeted.
+  float cut = 0;              ///< A larger margin counts as targeted in the accuracy.
 
   /// Two values for each held-out row. Under soft selection they are centred, and their difference counts in
   /// the controls' standard deviations, which makes fits comparable.
@@ -55,7 +56,7 @@ struct FitResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(eta, genes_kept, curve, held_out, margin, latent, columns, weights);
+    archive(eta, genes_kept, curve, held_out, margin, cut, latent, columns, weights);
   }
 };
 
@@ -78,9 +79,10 @@ class FoldFit {
 
  private:
   numerics::ConstMatrixView inputs() const { return recentred_.size() > 0 ? recentred_ : data_.x; }
-  EtaRow measure(float eta, const ssae::Encoder& encoder, const Rows& rows,
-                 const Eigen::VectorXf& margin) const;
-  void standardise(numerics::Matrix& latent, const ssae::Encoder& encoder) const;
+  EtaRow measure(float eta, const ssae::Encoder& encoder, const Rows& rows, const Eigen::VectorXf& margin,
+                 float cut) const;
+  float midway(const Rows& rows, const Eigen::VectorXf& margin) const;
+  void standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const;
   double correlation(const Rows& rows, const Eigen::VectorXf& margin) const;
 
   const ComparisonData& data_;
@@ -95,8 +97,5 @@ class FoldFit {
 
 /// How many values of η each fit tries before it trains in earnest.
 std::uint32_t search_steps(const Training& training);
-
-/// Whether the first round's first descents are the same under both.
-bool share_first_descents(const Training& a, const Training& b);
 
 }  // namespace guidesweep::studies::screen

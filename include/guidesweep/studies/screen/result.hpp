@@ -36,7 +36,7 @@ struct Summary {
   float eta = not_available;            ///< The median over the fits.
   float genes_kept = not_available;     ///< The median over the fits.
   float target_log2fc = not_available;  ///< The target's own gene, where the input has it.
-  float target_p_value = not_available;
+  double target_p_value = not_available;
   float cycle_shift = not_available;
   double cycle_p_value = not_available;
 
@@ -65,9 +65,9 @@ struct GeneRow {
 
 struct CellRow {
   std::uint32_t cell = 0;
-  float score = 0;  ///< Held-out; higher is more perturbed.
-  float latent_control = 0;
-  float latent_targeted = 0;
+  float score = not_available;  ///< Held-out; higher is more perturbed.
+  float latent_control = not_available;
+  float latent_targeted = not_available;
   float angle = not_available;  ///< On the cell cycle.
   bool perturbed = false;
 
@@ -105,7 +105,7 @@ struct EtaRow {
 struct ComparisonResult {
   Summary summary;
   std::vector<GeneRow> genes;     ///< By rank: the top genes, and every significant one.
-  std::vector<CellRow> cells;     ///< Every targeted cell that was analysed.
+  std::vector<CellRow> cells;     ///< Every targeted cell that was sampled.
   std::vector<CellRow> controls;  ///< A sample of the controls, for plots.
   std::vector<GuideRow> guides;
   std::vector<EtaRow> eta_curve;  ///< By η.

@@ -7,12 +7,10 @@
 
 #include "guidesweep/data/cell_design.hpp"
 #include "guidesweep/numerics/random.hpp"
+#include "guidesweep/studies/screen/sampling.hpp"
 #include "guidesweep/studies/screen/settings.hpp"
 
 namespace guidesweep::studies::screen {
-
-/// Indices of the input's cells, by batch and then by index.
-using Cells = std::vector<std::uint32_t>;
 
 /// The cells of one target or guide in one condition.
 struct Group {
@@ -38,13 +36,5 @@ Roster make_roster(const data::CellDesign& design, const Options& options);
 
 /// The root of every random choice made for a group.
 numerics::Random stream_of(const Group& group, const data::CellDesign& design, std::uint64_t seed);
-
-/// At most `limit` of `cells`, in their order. A limit of 0 is none.
-Cells sample_of(const Cells& cells, std::size_t limit, numerics::Random random);
-
-/// At most `limit` of `pool`, spread over the batches as `model` is, as far as the pool
-/// allows. None is from a batch that `model` lacks.
-Cells match_batches(const Cells& pool, const Cells& model, const data::Labels& batch, std::size_t limit,
-                    numerics::Random random);
 
 }  // namespace guidesweep::studies::screen

@@ -13,7 +13,7 @@
 
 namespace guidesweep::studies::screen {
 
-/// Every group of a screen against its controls. A unit is one group under the settings that prepare it
+/// Every group of a screen against its controls. A unit is one group under some settings that prepare it
 /// alike.
 class ScreenStudy : public sweep::Study {
  public:

@@ -1,0 +1,98 @@
+#include "guidesweep/studies/screen/rounds.hpp"
+
+#include <algorithm>
+
+#include "guidesweep/studies/screen/cell_calls.hpp"
+#include "guidesweep/studies/screen/gene_ranking.hpp"
+#include "guidesweep/studies/screen/lesson.hpp"
+#include "guidesweep/studies/screen/response.hpp"
+#include "guidesweep/studies/screen/round_scores.hpp"
+
+namespace guidesweep::studies::screen {
+
+ComparisonResult Rounds::begin() const {
+  const Summary& summary = data_.summary;
+  if (summary.status != "ok") return skipped(summary.status);
+  if (std::min(summary.cells, summary.control_cells) < setting_.training.folds) {
+    return skipped("fewer_cells_than_folds");
+  }
+  ComparisonResult result;
+  result.summary = summary;
+  return result;
+}
+
+ComparisonResult Rounds::skipped(const std::string& status) const {
+  ComparisonResult result;
+  result.summary = {
+      .status = status, .cells = data_.summary.cells, .control_cells = data_.summary.control_cells};
+  record_calls(screen_, data_.cohort, CellCalls::none(data_.cohort.size()), random_, result);
+  return result;
+}
+
+Round Rounds::first() const {
+  const Eigen::VectorXf targeted = data_.cohort.targeted.cast<float>();
+  return {0, data_.cohort.all_rows(), {targeted.begin(), targeted.end()}};
+}
+
+bool Rounds::is_last(const Round& round) const {
+  return round.number + 1 == setting_.training.rounds ||
+         data_.summary.p_value > setting_.training.refine_below;
+}
+
+// Hard selection may find too few cells for another round.
+bool Rounds::may_be_last(const Round& round) const {
+  return setting_.training.selection == Selection::hard || is_last(round);
+}
+
+std::optional<Round> Rounds::conclude(const Round& round, std::span<const FitResult> fits,
+                                      ComparisonResult& result) const {
+  result.summary.rounds = round.number + 1;
+  // Later rounds learn from labels that all cells helped to choose, so only the first can be judged.
+  if (round.number == 0) summarise_accuracy(fits, data_, result.summary);
+  Round next = call_cells(round, fits, result);
+  if (!is_last(round) && !next.rows.empty()) return next;
+
+  // Without evidence of an effect, the scores are noise and would only blur the labels.
+  const bool use_scores = setting_.training.selection == Selection::soft && round.number > 0;
+  result.genes = rank_genes(data_, fits, setting_.training.ranking,
+                            (use_scores ? next : round).response_vector(), options_.top_genes, options_.fdr);
+  result.summary.significant_genes =
+      std::ranges::count_if(data_.gene_q, [&](double q) { return q < options_.fdr; });
+  return std::nullopt;
+}
+
+Round Rounds::call_cells(const Round& round, std::span<const FitResult> fits,
+                         ComparisonResult& result) const {
+  const CellScores scores = average_scores(fits, data_.cohort.size(), setting_.training.seeds);
+  const auto record = [&](const CellCalls& calls) {
+    summarise_sparsity(fits, result);
+    record_calls(screen_, data_.cohort, calls, random_.branch("plot"), result);
+  };
+
+  if (setting_.training.selection == Selection::soft) {
+    const Response response = fit_response(margins(scores.latent), data_.cohort, data_.covariates);
+    record({scores.latent, response.score, response.posterior, response.vote});
+    return {round.number + 1, round.rows, {response.posterior.begin(), response.posterior.end()}};
+  }
+  const Eigen::VectorXf called = (scores.softmax.array() > 0.5F).cast<float>();
+  if (round.number == 0) record({scores.latent, scores.softmax, scores.softmax, called});
+  return {round.number + 1, select_cells(called, round.number), round.response};
+}
+
+/// The called cells and as many random controls; none if they are too few to train on.
+Rows Rounds::select_cells(const Eigen::VectorXf& called, std::uint32_t round) const {
+  Rows perturbed, controls, rows;
+  for (const auto row : data_.cohort.all_rows()) {
+    if (!data_.cohort.is_targeted(row)) {
+      controls.push_back(row);
+    } else if (called[row] > 0) {
+      perturbed.push_back(row);
+    }
+  }
+  if (perturbed.size() < std::max(setting_.preparation.min_cells, setting_.training.folds)) return {};
+  const Rows drawn = sample_of(controls, perturbed.size(), random_.branch("selection").branch(round));
+  std::ranges::merge(perturbed, drawn, std::back_inserter(rows));
+  return rows;
+}
+
+}  // namespace guidesweep::studies::screen
