@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
+#include "cycle/kernels.hpp"
 #include "guidesweep/numerics/products.hpp"
 
 namespace guidesweep::cycle {
@@ -17,20 +18,23 @@ Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> principal_axes(const ConstMatrixV
 }  // namespace
 
 Matrix product(const ConstMatrixView& a, const ConstMatrixView& b) {
-  Matrix out = Matrix::Zero(a.rows(), b.cols());
-  if (a.size() > 0 && b.size() > 0) numerics::multiply(a, b, out);
+  if (a.size() == 0 || b.size() == 0) return Matrix::Zero(a.rows(), b.cols());
+  Matrix out(a.rows(), b.cols());
+  numerics::multiply(a, b, out);
   return out;
 }
 
 Matrix product_at_b(const ConstMatrixView& a, const ConstMatrixView& b) {
-  Matrix out = Matrix::Zero(a.cols(), b.cols());
-  if (a.size() > 0 && b.size() > 0) numerics::multiply_at_b(a, b, out);
+  if (a.size() == 0 || b.size() == 0) return Matrix::Zero(a.cols(), b.cols());
+  Matrix out(a.cols(), b.cols());
+  numerics::multiply_at_b(a, b, out);
   return out;
 }
 
 Matrix product_a_bt(const ConstMatrixView& a, const ConstMatrixView& b) {
-  Matrix out = Matrix::Zero(a.rows(), b.rows());
-  if (a.size() > 0 && b.size() > 0) numerics::multiply_a_bt(a, b, out);
+  if (a.size() == 0 || b.size() == 0) return Matrix::Zero(a.rows(), b.rows());
+  Matrix out(a.rows(), b.rows());
+  numerics::multiply_a_bt(a, b, out);
   return out;
 }
 
@@ -64,7 +68,7 @@ Eigen::ArrayXf column_sums(const ConstMatrixView& values) {
 
 Eigen::ArrayXf column_sums_of_squares(const ConstMatrixView& values) {
   Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(values.cols());
-  for (Index row = 0; row < values.rows(); ++row) sums += values.row(row).array().square();
+  for (Index row = 0; row < values.rows(); ++row) add_squares(row_of(values, row), 1, sums.data());
   return sums;
 }
 
@@ -80,6 +84,11 @@ Matrix whitened(const ConstMatrixView& columns) {
   const Eigen::VectorXd scales = (variances > 1e-6 * variances.maxCoeff()).select(variances.rsqrt(), 0);
   const Eigen::MatrixXd scaled = axes.eigenvectors() * scales.asDiagonal();
   return product(columns, scaled.lazyProduct(axes.eigenvectors().transpose()).cast<float>());
+}
+
+Matrix circle_plane(const Angles& angles) {
+  const Matrix circle = fourier_basis(angles, 1).rightCols(2);
+  return whitened(centred(circle.array().isNaN().select(0, circle)));
 }
 
 void regress_out(const ConstMatrixView& whitened_columns, Matrix& values) {

@@ -11,6 +11,10 @@ namespace guidesweep::cycle {
 /// For matrices with a few dozen rows and columns, whose inverses need the precision.
 using SmallMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+inline std::span<const float> row_of(const ConstMatrixView& values, Index row) {
+  return {values.row(row).data(), static_cast<std::size_t>(values.cols())};
+}
+
 Matrix product(const ConstMatrixView& a, const ConstMatrixView& b);
 Matrix product_at_b(const ConstMatrixView& a, const ConstMatrixView& b);
 Matrix product_a_bt(const ConstMatrixView& a, const ConstMatrixView& b);
@@ -32,6 +36,9 @@ Matrix centred(Matrix columns);
 
 /// The nearest uncorrelated columns with a mean square of 1. Directions without variance stay 0.
 Matrix whitened(const ConstMatrixView& columns);
+
+/// Cells × 2: the cosine and sine, centred and whitened. An angle that is NaN counts as the centre.
+Matrix circle_plane(const Angles& angles);
 
 /// Takes out of `values` what the whitened columns explain.
 void regress_out(const ConstMatrixView& whitened_columns, Matrix& values);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cycle/algebra.hpp"
 #include "guidesweep/numerics/adam.hpp"
 
 namespace guidesweep::cycle {
@@ -35,7 +36,7 @@ void build_residual_encoder(Chain& encoder, NetworkState& state, Index genes) {
 
 void train(Autoencoder& network, const Matrix& values, const Angles& anchors, const NetworkOptions& options,
            numerics::Random random) {
-  constexpr float warm_up_pull = 0.005F;
+  constexpr float warm_up_pull = 0.05F;
   NetworkState& state = network.state();
   state.training = true;
   state.weight_penalty = options.weight_penalty;
@@ -74,18 +75,24 @@ float angle_among(std::span<const float> quantiles, float x) {
 
 }  // namespace
 
-Autoencoder::Autoencoder(Method method, Index genes, Index linear_dimensions, float dropout,
-                         const numerics::Random& random)
-    : method_(method) {
+Autoencoder::Autoencoder(Method method, const Matrix& loadings, float dropout, const numerics::Random& random)
+    : method_(method), code_(0, 2 + loadings.rows()) {
+  const Index genes = loadings.cols();
   state_.random = random;
   if (method == Method::cyclum) {
     build_cyclum_encoder(encoder_, state_, genes, dropout);
   } else {
     build_residual_encoder(encoder_, state_, genes);
   }
-  if (linear_dimensions > 0) linear_encoder_ = dense_layer(state_, genes, linear_dimensions, Reads::data);
-  decoder_ = dense_layer(state_, 2 + linear_dimensions, genes);
-  code_.resize(0, 2 + linear_dimensions);
+  if (loadings.rows() > 0) {
+    const Eigen::VectorXf inverse_variances = (loadings.rowwise().squaredNorm().array() + 0.1F).inverse();
+    linear_encoder_ =
+        dense_layer(state_, (inverse_variances.asDiagonal() * loadings).transpose(), Reads::data);
+  }
+  Matrix decoding(code_.cols(), genes);
+  decoding.topRows(2) = 0.05F * normal_matrix(2, genes, random.branch("decoder"));
+  decoding.bottomRows(loadings.rows()) = loadings;
+  decoder_ = dense_layer(state_, decoding);
 }
 
 float Autoencoder::forward(const Matrix& cells) {
@@ -122,14 +129,20 @@ void Autoencoder::backward(const Matrix& cells, const Matrix& anchors, float pul
   encoder_.backward(cells, coordinate_gradient_);
 }
 
-Fit fit_autoencoder(const Matrix& values, const Beginning& beginning, Method method,
-                    const NetworkOptions& options, const numerics::Random& random) {
+Fit fit_autoencoder(const Matrix& values, const Beginning& beginning, const FitOptions& options,
+                    const numerics::Random& random) {
+  const Method method = options.method;
   const auto linear_dimensions = static_cast<std::uint32_t>(beginning.factors.cols());
-  Autoencoder network(method, values.cols(), linear_dimensions, options.dropout, random.branch("weights"));
+  Autoencoder network(method, product_at_b(beginning.factors, values) / values.rows(),
+                      options.network.dropout, random.branch("weights"));
+
+  // Cyclum does better to find its own way than to copy a plane, with its cut across the ring.
+  NetworkOptions training = options.network;
+  if (method == Method::cyclum && options.start == Start::components) training.warm_up = 0;
 
   // The residual decoder's bend, cos 2x, has half the period of Cyclum's.
   const Angles anchors = (beginning.angles.unaryExpr(&wrap) - pi) * (method == Method::cyclum ? 1.0F : 0.5F);
-  train(network, values, anchors, options, random.branch("batches"));
+  train(network, values, anchors, training, random.branch("batches"));
 
   Fit fit{{method, linear_dimensions, 1, network.state().parameters}, -network.forward(values)};
   if (method == Method::residual && std::isfinite(fit.objective)) {
@@ -143,7 +156,8 @@ Fit fit_autoencoder(const Matrix& values, const Beginning& beginning, Method met
 }
 
 Positions place_by_autoencoder(const Ring& ring, const ConstMatrixView& values) {
-  Autoencoder network(ring.method, values.cols(), ring.linear_dimensions, 0, numerics::Random(0));
+  Autoencoder network(ring.method, Matrix::Zero(ring.linear_dimensions, values.cols()), 0,
+                      numerics::Random(0));
   std::vector<float>& parameters = network.state().parameters;
   std::copy_n(ring.parameters.begin(), parameters.size(), parameters.begin());
 

@@ -9,8 +9,8 @@ namespace guidesweep::cycle {
 /// linear dimensions. A linear decoder reads those beside (cos x, sin x), or (x + cos²x, x + sin²x).
 class Autoencoder {
  public:
-  Autoencoder(Method method, Index genes, Index linear_dimensions, float dropout,
-              const numerics::Random& random);
+  /// The linear dimensions start as the principal components with these loadings, dimensions × genes.
+  Autoencoder(Method method, const Matrix& loadings, float dropout, const numerics::Random& random);
   Autoencoder(const Autoencoder&) = delete;  // The layers refer to the state.
   Autoencoder& operator=(const Autoencoder&) = delete;
 
@@ -41,8 +41,8 @@ class Autoencoder {
   Matrix linear_gradient_;
 };
 
-Fit fit_autoencoder(const Matrix& values, const Beginning& beginning, Method method,
-                    const NetworkOptions& options, const numerics::Random& random);
+Fit fit_autoencoder(const Matrix& values, const Beginning& beginning, const FitOptions& options,
+                    const numerics::Random& random);
 
 Positions place_by_autoencoder(const Ring& ring, const ConstMatrixView& values);
 

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "cycle/algebra.hpp"
 
 namespace guidesweep::cycle {
 namespace {
 
-constexpr std::size_t most_members = 16;
+constexpr std::size_t most_members = 32;
 
 struct Candidate {
   Member member;
@@ -21,7 +22,7 @@ struct Candidate {
 /// How much this ring is the one that is sought. The evidence alone cannot say: it is as happy with a ring
 /// bent through two unrelated programmes.
 float merit_of(const Positions& positions, const Training& training) {
-  const Matrix plane = whitened(centred(fourier_basis(angles_of(positions), 1).rightCols(2)));
+  const Matrix plane = circle_plane(angles_of(positions));
   if (training.markers.empty() && training.guide.size() > 0)
     return explained_by(plane, training.guide).mean();
 
@@ -42,18 +43,39 @@ float merit_of(const Positions& positions, const Training& training) {
   return explained / static_cast<float>(training.markers.size()) / (controls.abs2().mean() + floor);
 }
 
-/// By merit, and halved for each like fit with a better objective.
+/// An autoencoder's ring takes whatever its linear dimensions leave, so fits with different numbers of them
+/// find different things. This keeps the largest number whose fits have nearly the best merit.
+void choose_linear_dimensions(std::vector<Candidate>& candidates, Method method) {
+  constexpr float nearly = 0.75F;
+  std::map<std::uint32_t, float> merits;
+  float best = 0;
+  for (const Candidate& candidate : candidates) {
+    const Ring& ring = candidate.member.ring;
+    if (ring.method == method) best = std::max(best, merits[ring.linear_dimensions] += candidate.merit);
+  }
+  std::uint32_t chosen = 0;
+  for (const auto& [dimensions, merit] : merits) {
+    if (merit >= nearly * best) chosen = dimensions;
+  }
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    return candidate.member.ring.method == method && candidate.member.ring.linear_dimensions != chosen;
+  });
+}
+
+/// By merit, and by the share of like fits that have a better objective.
 void weigh(std::vector<Candidate>& candidates) {
   const float best = std::max(std::ranges::max(candidates, {}, &Candidate::merit).merit, 1e-12F);
   for (Candidate& candidate : candidates) {
     const Ring& ring = candidate.member.ring;
-    const auto beaten_by = std::ranges::count_if(candidates, [&](const Candidate& other) {
-      return other.member.ring.method == ring.method &&
-             other.member.ring.linear_dimensions == ring.linear_dimensions &&
-             other.objective > candidate.objective;
-    });
-    candidate.prior_weight =
-        std::ldexp(std::exp(2 * (candidate.merit / best - 1)), -static_cast<int>(beaten_by));
+    float alike = 0;
+    float better = 0;
+    for (const Candidate& other : candidates) {
+      const Ring& theirs = other.member.ring;
+      if (theirs.method != ring.method || theirs.linear_dimensions != ring.linear_dimensions) continue;
+      ++alike;
+      better += other.objective > candidate.objective ? 1 : 0;
+    }
+    candidate.prior_weight = std::exp(2 * (candidate.merit / best - 1) - 5 * better / alike);
   }
 }
 
@@ -71,6 +93,7 @@ Consensus find_consensus(const Training& training, std::span<const Fit> fits) {
     const float merit = merit_of(positions, training);
     candidates.push_back({{fit.ring, {}, 0}, std::move(positions), fit.objective, merit});
   }
+  for (const Method method : {Method::cyclum, Method::residual}) choose_linear_dimensions(candidates, method);
   if (candidates.empty()) return {};
   weigh(candidates);
 

@@ -11,8 +11,7 @@ Fit fit_ring(const Training& training, const FitOptions& options, Index linear_d
   const numerics::FlushDenormals flush;
   const Beginning beginning = begin_fit(training, options, linear_dimensions, random);
   if (options.method == Method::gplvm) return fit_gplvm(training.values, beginning, options.gplvm);
-  return fit_autoencoder(training.values, beginning, options.method, options.network,
-                         random.branch("network"));
+  return fit_autoencoder(training.values, beginning, options, random.branch("network"));
 }
 
 Prior prior_around(const Angles& angles, float concentration) {

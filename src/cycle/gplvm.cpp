@@ -2,14 +2,15 @@
 
 #include <cmath>
 
+#include "cycle/kernels.hpp"
 #include "guidesweep/numerics/parallel.hpp"
 #include "guidesweep/numerics/products.hpp"
 
 namespace guidesweep::cycle {
 namespace {
 
-constexpr Index fitting_grid = 48;
-constexpr Index placing_grid = 128;
+constexpr Index fitting_grid = 3 * grid_multiple;
+constexpr Index placing_grid = 8 * grid_multiple;
 constexpr float tau_shape = 5;  // And its rate.
 
 /// q(w) and ψ as a cell sees them once its linear factors are integrated out. With f the Fourier terms of θ
@@ -53,32 +54,21 @@ CellPosteriors infer_cells(const Decoder& decoder, const ConstMatrixView& values
   const Matrix projected = product(values, decoder.projection);
   const auto factor_inputs = projected.rightCols(decoder.factors());
   const Eigen::ArrayXf bend = product(grid, decoder.curvature).cwiseProduct(grid).rowwise().sum();
-  const Eigen::ArrayXf cosines = grid.col(1);
-  const Eigen::ArrayXf sines = grid.col(2);
-  const Eigen::Map<const Eigen::RowVectorXf> precision(decoder.precision.data(), values.cols());
   const float shape = tau_shape + static_cast<float>(values.cols()) / 2;
 
   CellPosteriors posteriors{product_a_bt(projected.leftCols(decoder.terms()), grid),
                             Matrix(cells, grid.rows()), product(factor_inputs, decoder.factor_covariance),
                             Eigen::ArrayXf(cells)};
   constexpr Index block_cells = 128;
-  numerics::parallel_blocks((cells + block_cells - 1) / block_cells, 32 * values.size(), [&](Index block) {
-    Eigen::ArrayXf rate(grid.rows());
-    Eigen::ArrayXf mass(grid.rows());
+  numerics::parallel_blocks((cells + block_cells - 1) / block_cells, 4 * values.size(), [&](Index block) {
+    Eigen::VectorXf log_prior;
     for (Index cell = block * block_cells; cell < std::min(cells, (block + 1) * block_cells); ++cell) {
-      const float energy = values.row(cell).cwiseAbs2().dot(precision) -
+      if (prior.size() > 0) log_prior = prior[cell].real() * grid.col(1) + prior[cell].imag() * grid.col(2);
+      const float energy = weighted_squares(row_of(values, cell), decoder.precision.data()) -
                            factor_inputs.row(cell).dot(posteriors.factors.row(cell));
-      rate =
-          ((energy + bend) / 2 - posteriors.probabilities.row(cell).array().transpose()).max(0) + tau_shape;
-      mass = -shape * rate.log();
-      if (prior.size() > 0) mass += prior[cell].real() * cosines + prior[cell].imag() * sines;
-      const float peak = mass.maxCoeff();
-      mass = (mass - peak).max(-40).exp();
-      const float total = mass.sum();
-      mass *= 1 / total;
-      posteriors.probabilities.row(cell) = mass;
-      posteriors.weights.row(cell) = mass * shape / rate;
-      posteriors.log_evidence[cell] = peak + std::log(total);
+      posteriors.log_evidence[cell] =
+          infer_on_grid({std::span(bend.data(), bend.size()), log_prior.data(), energy, shape, tau_shape,
+                         posteriors.probabilities.row(cell).data(), posteriors.weights.row(cell).data()});
     }
   });
   return posteriors;
@@ -146,7 +136,7 @@ Genes infer_genes(const Matrix& values, const Moments& moments, const Eigen::Arr
 
   Eigen::ArrayXf noise = -column_sums(weights.cwiseProduct(targets));
   for (Index cell = 0; cell < values.rows(); ++cell) {
-    noise += moments.first(cell, 0) * values.row(cell).array().square();
+    add_squares(row_of(values, cell), moments.first(cell, 0), noise.data());
   }
   noise = (noise.max(0) + prior_residual) / (cells + 1);
 

@@ -40,17 +40,17 @@ void sum_rows(const auto& rows, Eigen::Map<Matrix> sum) {
 
 class Dense final : public BufferedLayer {
  public:
-  Dense(NetworkState& state, Index inputs, Index outputs, Reads reads)
-      : state_(state), weights_(state, inputs, outputs), bias_(state, 1, outputs), reads_(reads) {
-    const double glorot = std::sqrt(6.0 / static_cast<double>(inputs + outputs));
-    for (float& weight : std::span(weights_.values().data(), inputs * outputs)) {
-      weight = static_cast<float>(glorot * (2 * state.random.uniform() - 1));
-    }
+  Dense(NetworkState& state, const Matrix& weights, Reads reads)
+      : state_(state),
+        weights_(state, weights.rows(), weights.cols()),
+        bias_(state, 1, weights.cols()),
+        reads_(reads) {
+    weights_.values() = weights;
   }
 
   const Matrix& forward(const Matrix& input) override {
     output_.resize(input.rows(), bias_.values().cols());
-    output_.rowwise() = bias_.values().row(0);
+    for (auto row : output_.rowwise()) std::copy_n(bias_.values().data(), row.size(), row.data());
     numerics::multiply(input, weights_.values(), output_, numerics::Into::add);
     return output_;
   }
@@ -199,8 +199,17 @@ class Sum final : public BufferedLayer {
 
 }  // namespace
 
+LayerPtr dense_layer(NetworkState& state, const Matrix& weights, Reads reads) {
+  return std::make_unique<Dense>(state, weights, reads);
+}
+
 LayerPtr dense_layer(NetworkState& state, Index inputs, Index outputs, Reads reads) {
-  return std::make_unique<Dense>(state, inputs, outputs, reads);
+  const double limit = std::sqrt(6.0 / static_cast<double>(inputs + outputs));
+  Matrix weights(inputs, outputs);
+  for (float& weight : std::span(weights.data(), weights.size())) {
+    weight = static_cast<float>(limit * (2 * state.random.uniform() - 1));
+  }
+  return dense_layer(state, weights, reads);
 }
 
 LayerPtr batch_norm_layer(NetworkState& state, Index width) {

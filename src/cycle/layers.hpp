@@ -35,7 +35,10 @@ using LayerPtr = std::unique_ptr<Layer>;
 /// Whether anything needs the gradient in a layer's input. For a layer that reads the data, nothing does.
 enum class Reads { data, layer };
 
+/// With these first weights, inputs × outputs; or with Glorot's random ones.
+LayerPtr dense_layer(NetworkState& state, const Matrix& weights, Reads reads = Reads::layer);
 LayerPtr dense_layer(NetworkState& state, Index inputs, Index outputs, Reads reads = Reads::layer);
+
 LayerPtr batch_norm_layer(NetworkState& state, Index width);
 LayerPtr dropout_layer(NetworkState& state, float share);
 LayerPtr tanh_layer();

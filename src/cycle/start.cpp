@@ -5,13 +5,14 @@
 namespace guidesweep::cycle {
 namespace {
 
-/// A random plane of the leading components, averaged with the guide. Unguided starts miss a faint ring;
+/// A random plane of the leading components, tilted towards the guide. Unguided starts miss a faint ring;
 /// starts on the guide itself would all share its faults.
 Angles angles_in_plane(const Training& training, const numerics::Random& random) {
   constexpr Index leading = 6;
+  const auto spread = static_cast<float>(1 + 2 * random.branch("spread").uniform());
   const Matrix white = whitened(training.components.leftCols(std::min(leading, training.components.cols())));
   Matrix plane = whitened(product(white, normal_matrix(white.cols(), 2, random)));
-  if (training.guide.size() > 0) plane = whitened(training.guide + plane);
+  if (training.guide.size() > 0) plane = whitened(training.guide + spread * plane);
   return angles_of(as_complex(plane));
 }
 
@@ -29,8 +30,10 @@ Beginning begin_fit(const Training& training, const FitOptions& options, Index l
     beginning.prior = prior_around(training.times, options.gplvm.prior_strength);
   }
 
+  // The GPLVM's factors start as the variation that its angles leave; an autoencoder's take the leading
+  // components, and leave the next ones to its ring.
   Matrix rest = training.components;
-  regress_out(whitened(centred(fourier_basis(beginning.angles, 1).rightCols(2))), rest);
+  if (options.method == Method::gplvm) regress_out(circle_plane(beginning.angles), rest);
   beginning.factors = Matrix::Zero(rest.rows(), linear_dimensions);
   const Index available = std::min(beginning.factors.cols(), rest.cols());
   if (available > 0)

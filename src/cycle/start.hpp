@@ -7,7 +7,7 @@ namespace guidesweep::cycle {
 /// Where a fit begins.
 struct Beginning {
   Angles angles;
-  Matrix factors;  ///< Cells × linear dimensions, whitened: the main variation that the angles leave.
+  Matrix factors;  ///< Cells × linear dimensions, whitened.
   Prior prior;
 };
 

@@ -115,8 +115,7 @@ void seek_other_evidence(const Matrix& values, Training& training, const numeric
   const Matrix components = principal_components(values, leading_components, random.branch("components"));
   training.evidence.above_noise = exceeds_noise(components.col(1), values);
   if (training.times.size() > 0) {
-    const Matrix circle = fourier_basis(training.times, 1).rightCols(2);
-    Matrix plane = whitened(centred(circle.array().isNaN().select(0, circle)));
+    Matrix plane = circle_plane(training.times);
     const double least = plane_p_value(explained_by(plane, components).maxCoeff(), plane.rows());
     training.evidence.time_p_value = std::min(1.0, least * static_cast<double>(components.cols()));
     if (training.evidence.follows_times()) training.guide = std::move(plane);
@@ -166,13 +165,11 @@ Training prepare_training(Sample sample, Index genes, const numerics::Random& ra
   }
   if (training.evidence.has_cycle() && !training.evidence.markers_cycle()) sample.markers.clear();
 
-  // A whole transcriptome drowns the cycle in other programmes, so genes that follow the guide come first.
-  // A few that merely vary let the linear dimensions learn those programmes.
+  // A whole transcriptome drowns the cycle in other programmes, so with a guide only its followers go on.
   Genes chosen;
   for (const Marker& marker : sample.markers) chosen.push_back(marker.gene);
   if (training.guide.size() > 0 && values.cols() > genes) {
-    fill_up(chosen, followers_of(training.guide, specific), genes * 4 / 5);
-    fill_up(chosen, variable, std::min<std::size_t>(genes, chosen.size() * 9 / 8));
+    fill_up(chosen, followers_of(training.guide, specific), genes);
     fill_up(chosen, variable, fewest_genes);
   } else {
     fill_up(chosen, variable, genes);

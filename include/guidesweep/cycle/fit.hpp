@@ -23,12 +23,15 @@ struct GplvmOptions {
 };
 
 struct NetworkOptions {
-  int epochs = 60;
+  int epochs = 80;
   int batch_size = 32;
   float learning_rate = 2e-3F;
   float weight_penalty = 1e-4F;  ///< On the sum of squared weights.
   float dropout = 0.1F;          ///< Cyclum only.
-  float warm_up = 0.3F;          ///< The share of the epochs in which the angle is held near its start.
+
+  /// The share of the epochs in which the angle is held near its start. Cyclum has none with
+  /// Start::components, and begins from its random weights as published.
+  float warm_up = 0.3F;
 };
 
 struct FitOptions {

@@ -78,7 +78,7 @@ struct Training {
   Matrix guide;
 };
 
-/// Chooses up to `genes` genes: the markers, the genes that follow the guide, and the most variable others.
+/// Chooses up to `genes` genes: the markers and the genes that follow the guide, or else the most variable.
 Training prepare_training(Sample sample, Index genes, const numerics::Random& random);
 
 }  // namespace guidesweep::cycle

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "guidesweep/base/error.hpp"
+#include "guidesweep/cycle/log_scale.hpp"
 #include "guidesweep/numerics/statistics.hpp"
 #include "guidesweep/studies/cycle/options.hpp"
 #include "guidesweep/sweep/stop.hpp"
@@ -85,14 +86,9 @@ void Expression::fetch_blocks(std::span<const std::uint32_t> cells,
 
 void Expression::normalise(std::span<const std::uint32_t> cells, numerics::MatrixView values) const {
   if (normalisation_.values == Values::log) return;
-  // Whole vectors only: Eigen's scalar logarithm rounds otherwise, and which genes got it would depend on
-  // where a cell's row lies.
-  Eigen::ArrayXf padded = Eigen::ArrayXf::Zero((values.cols() + 15) / 16 * 16);
   for (Eigen::Index row = 0; row < values.rows(); ++row) {
     const float scale = normalisation_.library_size / std::max(design_.library_size[cells[row]], 1e-12F);
-    padded.head(values.cols()) = values.row(row);
-    padded = (1 + scale * padded.max(0)).log();
-    values.row(row) = padded.head(values.cols());
+    rings::to_log_scale(std::span(values.row(row).data(), values.cols()), scale);
   }
 }
 

@@ -68,9 +68,12 @@ std::vector<FitPlan> plan_fits(const Options& options) {
   std::vector<FitPlan> plans;
   for (int seed = 0; seed < options.seeds; ++seed) {
     for (const rings::Method method : options.methods) {
-      const bool is_gplvm = method == rings::Method::gplvm;
-      const int restarts = options.restarts != automatic ? options.restarts : is_gplvm ? 2 : 1;
-      const int most = options.linear_dimensions != automatic ? options.linear_dimensions : is_gplvm ? 8 : 4;
+      // The cheaper a method's fit, the more of them.
+      constexpr std::array usual_restarts{4, 2, 1};
+      const int restarts =
+          options.restarts != automatic ? options.restarts : usual_restarts.at(static_cast<int>(method));
+      const int usual_most = method == rings::Method::gplvm ? 8 : 4;
+      const int most = options.linear_dimensions != automatic ? options.linear_dimensions : usual_most;
       for (int restart = 0; restart < restarts; ++restart) {
         for (int dimensions = most; dimensions >= std::max(options.linear_dimensions, 0); --dimensions) {
           plans.push_back({method, seed, restart, dimensions});
