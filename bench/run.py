@@ -12,7 +12,7 @@ from pathlib import Path
 from common import PROGRAM, measure
 
 TIMINGS = ("published", "mixscape", "features", "kernels", "readers", "scale", "parallel", "publishing", "scheduler")
-ON_REQUEST = ("quality", "calibration", "peers", "kills", "many_non_zeros")
+ON_REQUEST = ("quality", "calibration", "peers", "oracle", "cycle_removal", "kills", "many_non_zeros")
 
 # The sections that need a program besides guidesweep.
 HELPERS = {"kernels": "kernel_bench", "publishing": "publish_bench", "scheduler": "scheduler_bench"}
