@@ -92,6 +92,12 @@ std::string file_stamps(const std::vector<std::filesystem::path>& files) {
   return checksum.text();
 }
 
+/// The manifest is JSON, which cannot hold bytes that are not UTF-8.
+std::string with_escapes(const std::string& text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
 }  // namespace
 
 sweep::Manifest describe_run(const RunRequest& request, const io::Dataset& dataset) {
@@ -101,7 +107,11 @@ sweep::Manifest describe_run(const RunRequest& request, const io::Dataset& datas
   identity.emplace_back("the input's cells", describe_cells(dataset));
   identity.emplace_back("the input's features", describe_features(dataset));
   identity.emplace_back("the input's matrix", dataset.matrix_name);
-  return {.identity = identity, .input = dataset.name, .stamps = file_stamps(dataset.files), .files = {}};
+  for (auto& entry : identity) entry.second = with_escapes(entry.second);
+  return {.identity = identity,
+          .input = with_escapes(dataset.name),
+          .stamps = file_stamps(dataset.files),
+          .files = {}};
 }
 
 void add_matrix(sweep::Manifest& manifest, const data::MatrixSummary& summary) {

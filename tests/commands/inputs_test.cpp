@@ -83,6 +83,17 @@ TEST_CASE("the SSAE authors' files may hold measurements that are not counts") {
   CHECK(row.at("control_cells") == "50");
 }
 
+TEST_CASE("a run is recognised by an option's value that is not UTF-8") {
+  auto screen = SmallScreen::random(4, 90, 10);
+  for (auto& target : screen.targets) target = target == "A" ? "\xe9" : target == "B" ? "\xe8" : target;
+  const Workspace folder;
+  write_anndata(create(folder, "a.h5ad"), screen, "csr");
+  const std::string command = std::string("screen a.h5ad --out run") + quick_screen + " --targets ";
+  folder.succeed(command + "\xe9");
+  CHECK_THAT(folder.succeed(command + "\xe9").err, Catch::Contains("already holds this run"));
+  CHECK_THAT(folder.run(command + "\xe8").err, Catch::Contains(R"(was \xe9, is now \xe8)"));
+}
+
 TEST_CASE("bad input ends every rank with status 2, one message and no HDF5 stack") {
   const Workspace folder;
   write_anndata(create(folder, "a.h5ad"), SmallScreen::random(4, 30, 10), "csr");
