@@ -76,6 +76,21 @@ TEST_CASE("a sweep's first setting gives the tables of a run on its own") {
   CHECK(space.read("swept/targets.tsv") == space.read("alone/targets.tsv"));
 }
 
+TEST_CASE("a sweep's table shows what cell selection does to the top genes") {
+  const Workspace space;
+  space.succeed("simulate --out s.h5ad --targets 1 --kinds strong --cells 80 --controls 80 --genes 300");
+  space.succeed("screen s.h5ad --out run --protocol paper --hidden 16 --seeds 1 --sweep rounds=2,1");
+  const auto settings = space.table("run/sweep.tsv");
+  double sum = 0;
+  for (const Row& row : space.table("run/genes.tsv")) {
+    if (std::stoi(row.at("rank")) <= 10) sum += std::stod(row.at("std_rank"));
+  }
+  CHECK(std::stod(settings.at(0).at("top_genes_std_rank")) == Approx(sum / 10));
+  CHECK(settings.at(1).at("top_genes_std_rank") != settings.at(0).at("top_genes_std_rank"));
+  CHECK(settings.at(0).at("top_genes_shared") == "1");
+  CHECK(std::stod(settings.at(1).at("top_genes_shared")) >= 0.5);
+}
+
 TEST_CASE("every screen job file is accepted, and paper.ini is the published protocol") {
   const Workspace space;
   space.succeed("simulate --out s.h5ad --targets 1 --kinds strong --cells 20 --controls 20 --genes 60");

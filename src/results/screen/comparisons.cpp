@@ -14,18 +14,6 @@ RowList keep_rows(RowList rows, const std::function<bool(std::int32_t)>& keep) {
   return rows;
 }
 
-/// NaN if no value is known.
-float mean_of_known(const std::vector<float>& values, const RowList& rows) {
-  double sum = 0;
-  double known = 0;
-  for (const std::int32_t row : rows) {
-    if (std::isnan(values[row])) continue;
-    sum += values[row];
-    ++known;
-  }
-  return known > 0 ? static_cast<float>(sum / known) : NAN;
-}
-
 }  // namespace
 
 Comparisons::Comparisons(const ResultsFile& results)
@@ -62,35 +50,6 @@ RowList Comparisons::by_strength(RowList rows) const {
     return std::pair(std::isnan(p_value[row]) ? 2 : p_value[row], std::isnan(auc[row]) ? 0 : -auc[row]);
   });
   return rows;
-}
-
-Table sweep_summary(const ResultsFile& results, const Comparisons& comparisons) {
-  struct Setting {
-    RowList real;
-    RowList fake;
-  };
-  Table summary = results.read("settings");
-  std::vector<Setting> settings;
-  for (const std::int32_t setting : summary.get<std::int32_t>("setting")) {
-    settings.push_back(
-        {comparisons.tested(comparisons.real(setting)), comparisons.tested(comparisons.fake(setting))});
-  }
-
-  TableBuilder figures("", settings);
-  figures.add("comparisons", [](const Setting& s) { return s.real.size(); })
-      .add("hits", [&](const Setting& s) { return comparisons.hits(s.real).size(); })
-      .add("calibration_comparisons", [](const Setting& s) { return s.fake.size(); })
-      .add("calibration_hits", [&](const Setting& s) { return comparisons.hits(s.fake).size(); })
-      .add("calibration_p_below_0.05",
-           [&](const Setting& s) { return comparisons.below(s.fake, "p_value", 0.05).size(); });
-  for (const std::string column : {"auc", "accuracy", "precision", "recall", "f1", "control_accuracy",
-                                   "perturbed_fraction", "eta", "genes_kept"}) {
-    figures.add("mean_" + column, [&](const Setting& s) {
-      return mean_of_known(comparisons.all().get<float>(column), s.real);
-    });
-  }
-  summary.join(figures.done());
-  return summary;
 }
 
 }  // namespace guidesweep::results

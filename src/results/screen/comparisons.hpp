@@ -39,7 +39,4 @@ class Comparisons {
   std::vector<std::uint8_t> calibration_;
 };
 
-/// One row per setting of a sweep: its options, and what they achieved.
-Table sweep_summary(const ResultsFile& results, const Comparisons& comparisons);
-
 }  // namespace guidesweep::results

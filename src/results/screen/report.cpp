@@ -4,6 +4,7 @@
 #include "results/report/page.hpp"
 #include "results/screen/report_details.hpp"
 #include "results/screen/report_heatmap.hpp"
+#include "results/screen/sweep_summary.hpp"
 
 namespace guidesweep::results {
 namespace {

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "results/screen/comparisons.hpp"
 #include "results/screen/report.hpp"
 #include "results/screen/signatures.hpp"
+#include "results/screen/sweep_summary.hpp"
 #include "results/study_views.hpp"
 #include "results/tsv.hpp"
 
@@ -93,6 +95,16 @@ std::string calibration_line(const Comparisons& comparisons) {
       0.05 * fake.size());
 }
 
+std::string skipped_line(const Comparisons& comparisons) {
+  std::map<std::string, std::size_t> counts;
+  for (const std::int32_t row : comparisons.real())
+    ++counts[comparisons.all().get<std::string>("status")[row]];
+  counts.erase("ok");
+  Texts reasons;
+  for (const auto& [status, count] : counts) reasons.push_back(fmt::format("{} ({})", status, count));
+  return fmt::format("Skipped comparisons: {}.", fmt::join(reasons, ", "));
+}
+
 Texts summarise_screen(const ResultsFile& results) {
   const Comparisons comparisons(results);
   const RowList real = comparisons.real();
@@ -105,8 +117,7 @@ Texts summarise_screen(const ResultsFile& results) {
                                 comparisons.fdr(), below(comparisons.fdr()), below(INFINITY)));
   }
   if (tested.size() < real.size()) {
-    lines.push_back(fmt::format("Skipped comparisons: {}; the status in targets.tsv says why.",
-                                real.size() - tested.size()));
+    lines.push_back(skipped_line(comparisons));
   }
   if (const std::size_t settings = results.rows("settings"); settings > 1) {
     lines.push_back(fmt::format(

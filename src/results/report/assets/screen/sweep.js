@@ -8,6 +8,8 @@ const sweepMeasures = [
   { key: "mean_f1", title: "Mean F1", format: fixed(3) },
   { key: "mean_perturbed_fraction", title: "Mean share responding", format: percent },
   { key: "mean_genes_kept", title: "Mean genes kept", format: brief },
+  { key: "top_genes_std_rank", title: "Top 10 genes: SD of rank", format: fixed(2) },
+  { key: "top_genes_shared", title: "Top 10 genes: as in setting 0", format: percent },
 ];
 
 /** The option with the most values goes along the axis, and each mix of the others is a line. */
