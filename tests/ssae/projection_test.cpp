@@ -97,7 +97,7 @@ TEST_CASE("Each projection matches brute-force bisection") {
     const Genes got = dense(project(layer, projection, eta, 0), layer);
     CAPTURE(projection, trial, eta);
     for (std::size_t g = 0; g < got.size(); ++g)
-      REQUIRE_THAT(got[g], Catch::Approx(expected[g]).margin(2e-5));
+      REQUIRE_THAT(got[g], Catch::Matchers::Approx(expected[g]).margin(2e-5));
   }
 }
 
