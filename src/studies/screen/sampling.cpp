@@ -38,12 +38,16 @@ Cells match_batches(const Cells& pool, const Cells& model, const data::Labels& b
     std::size_t taken = 0;
   };
   const auto batch_of = [&](std::uint32_t cell) { return batch.codes[cell]; };
+  const auto same_batch = [&](const Cells& cells, std::uint32_t cell) {
+    return std::span(std::ranges::lower_bound(cells, batch_of(cell), {}, batch_of),
+                     std::ranges::upper_bound(cells, batch_of(cell), {}, batch_of));
+  };
   std::vector<Share> shares;
   for (auto first = model.begin(); first != model.end();) {
-    const auto own = std::ranges::equal_range(model, batch_of(*first), {}, batch_of);
-    const auto available = std::ranges::equal_range(pool, batch_of(*first), {}, batch_of);
+    const auto own = same_batch(model, *first);
+    const auto available = same_batch(pool, *first);
     if (!available.empty()) shares.push_back({available, static_cast<double>(own.size())});
-    first = own.end();
+    first += std::ssize(own);
   }
 
   // Sainte-Laguë's rule: each next cell comes from the batch that is furthest behind its share.

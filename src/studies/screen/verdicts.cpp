@@ -40,8 +40,9 @@ std::vector<Verdict> judge(std::span<const Comparison> comparisons, std::span<co
   std::vector<Verdict> verdicts;
   while (verdicts.size() < comparisons.size()) {
     const auto first = verdicts.size();
-    const std::span own =
-        std::ranges::equal_range(comparisons, comparisons[first].setting, {}, &Comparison::setting);
+    const auto rest = comparisons.subspan(first);
+    const std::span own(rest.begin(),
+                        std::ranges::upper_bound(rest, rest.front().setting, {}, &Comparison::setting));
     const auto q = screen_q_values(own, summaries.subspan(first), &Summary::p_value);
     const auto cycle_q = screen_q_values(own, summaries.subspan(first), &Summary::cycle_p_value);
     for (std::size_t i = 0; i < own.size(); ++i) verdicts.push_back({q[i], cycle_q[i], q[i] < fdr});
