@@ -11,8 +11,19 @@ from pathlib import Path
 
 from common import PROGRAM, measure
 
-TIMINGS = ("published", "mixscape", "features", "kernels", "readers", "scale", "parallel", "publishing", "scheduler")
-ON_REQUEST = ("quality", "calibration", "peers", "oracle", "cycle_removal", "kills", "many_non_zeros")
+TIMINGS = (
+    "published",
+    "mixscape",
+    "cycle_speed",
+    "features",
+    "kernels",
+    "readers",
+    "scale",
+    "parallel",
+    "publishing",
+    "scheduler",
+)
+ON_REQUEST = ("quality", "cycle_quality", "calibration", "peers", "oracle", "cycle_removal", "kills", "many_non_zeros")
 
 # The sections that need a program besides guidesweep.
 HELPERS = {"kernels": "kernel_bench", "publishing": "publish_bench", "scheduler": "scheduler_bench"}

@@ -37,9 +37,8 @@ void declare_ring_fitting(Options& options, CycleChoices& choices) {
                "phases (S or G2M).");
   options.number("seed", study.seed, Range{}, "The base seed.");
   options.number("seeds", study.seeds, between(1, 1000), "Seeds to run. Gene ranks are averaged over them.");
-  options.number_or(
-      "restarts", study.restarts, between(1, 100), "auto", automatic,
-      "Fits per seed and number of linear dimensions; auto is 4, 2 and 1 for the three models.");
+  options.number_or("restarts", study.restarts, between(1, 100), "auto", automatic,
+                    "Fits per seed and number of linear dimensions; auto is 4, or 1 for residual.");
   options.number_or("linear-dimensions", study.linear_dimensions, between(0, 18), "auto", automatic,
                     "Factors for variation that is not cyclic; auto tries a range and weighs the fits.");
   options.number("sample", study.sample_cells, between(cycle::fewest_cells, 100'000),

@@ -56,7 +56,8 @@ std::vector<Edge> neighbour_graph(const Matrix& points) {
 Angles umap_on_circle(const Matrix& points, Angles angles, numerics::Random random) {
   // Similarity on the circle is 1 / (1 + d²), UMAP's curve with a = b = 1, for the arc d at this radius.
   constexpr float radius = 3;
-  constexpr int epochs = 100;
+  constexpr float first_rate = 0.05F;  // Points cannot pass each other on a circle, so long steps tie knots.
+  constexpr int epochs = 50;
   constexpr int repulsions = 5;
   const auto arc = [&](Index from, Index to) {
     const float difference = angles[from] - angles[to];
@@ -65,7 +66,7 @@ Angles umap_on_circle(const Matrix& points, Angles angles, numerics::Random rand
 
   const std::vector<Edge> edges = neighbour_graph(points);
   for (int epoch = 0; epoch < epochs; ++epoch) {
-    const float rate = (1 - static_cast<float>(epoch) / epochs) / radius;
+    const float rate = first_rate * (1 - static_cast<float>(epoch) / epochs) / radius;
     for (const Edge& edge : edges) {
       if (random.uniform() >= edge.membership) continue;
       const float apart = arc(edge.from, edge.to);

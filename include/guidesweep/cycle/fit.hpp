@@ -25,7 +25,7 @@ struct GplvmOptions {
 struct NetworkOptions {
   int epochs = 80;
   int batch_size = 32;
-  float learning_rate = 2e-3F;
+  float learning_rate = 3e-3F;
   float weight_penalty = 1e-4F;  ///< On the sum of squared weights.
   float dropout = 0.1F;          ///< Cyclum only.
 

@@ -68,10 +68,8 @@ std::vector<FitPlan> plan_fits(const Options& options) {
   std::vector<FitPlan> plans;
   for (int seed = 0; seed < options.seeds; ++seed) {
     for (const rings::Method method : options.methods) {
-      // The cheaper a method's fit, the more of them.
-      constexpr std::array usual_restarts{4, 2, 1};
-      const int restarts =
-          options.restarts != automatic ? options.restarts : usual_restarts.at(static_cast<int>(method));
+      const int usual_restarts = method == rings::Method::residual ? 1 : 4;
+      const int restarts = options.restarts != automatic ? options.restarts : usual_restarts;
       const int usual_most = method == rings::Method::gplvm ? 8 : 4;
       const int most = options.linear_dimensions != automatic ? options.linear_dimensions : usual_most;
       for (int restart = 0; restart < restarts; ++restart) {

@@ -14,8 +14,8 @@ namespace {
 
 /// Measured per scaled value that a fit reads once, on one core with AVX-512.
 double fit_seconds(const FitPlan& plan, const rings::FitOptions& options, double values) {
-  if (plan.method == rings::Method::gplvm) return 1.5e-9 * values * options.gplvm.iterations;
-  return (plan.method == rings::Method::cyclum ? 4e-9 : 20e-9) * values * options.network.epochs;
+  if (plan.method == rings::Method::gplvm) return 0.6e-9 * values * options.gplvm.iterations;
+  return (plan.method == rings::Method::cyclum ? 2.5e-9 : 20e-9) * values * options.network.epochs;
 }
 
 std::string describe_method(rings::Method method, const rings::FitOptions& options) {

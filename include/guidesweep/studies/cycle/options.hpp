@@ -19,7 +19,7 @@ struct Options {
   // One fit is made per method, seed, restart and number of linear dimensions.
   std::uint64_t seed = 1;
   int seeds = 4;
-  int restarts = automatic;           ///< 4 for the GPLVM, 2 for Cyclum and 1 for the residual autoencoder.
+  int restarts = automatic;           ///< 4, or 1 for the slow residual autoencoder.
   int linear_dimensions = automatic;  ///< Every number up to 8 for the GPLVM, and up to 4 for the others.
 
   int sample_cells = 2000;  ///< Per condition. Cells beyond these are placed, but not fitted.
