@@ -48,17 +48,21 @@ void count_cells(const data::CellDesign& design, Inspection& inspection) {
   inspection.notes.insert(inspection.notes.end(), design.notes.begin(), design.notes.end());
 }
 
-/// The design under the options, or else with the likeliest target column.
+/// The design under the options, or else, if they leave the targets open, with the likeliest target column.
 data::CellDesign design_or_guess(const io::Dataset& dataset, data::DesignOptions& options,
                                  const data::MatrixSummary& summary, Inspection& inspection) {
   try {
     return data::design_cells(dataset, options, summary);
   } catch (const InputError&) {
-    if (!options.target_column.empty()) throw;
+    if (!options.target_column.empty() || !options.guide_column.empty() || !dataset.guide_table.empty())
+      throw;
     const auto likely = data::likely_target_columns(dataset.cell_table);
     if (likely.empty()) throw;
     options.target_column = likely.front();
     inspection.guessed_arguments = {"--target-column", likely.front()};
+    inspection.notes.push_back(fmt::format(
+        "The target column is a guess. Columns with a label like a control's: {}. --target-column overrides.",
+        data::quote_some(likely)));
     return data::design_cells(dataset, options, summary);
   }
 }

@@ -28,6 +28,10 @@ TagSets tags_from_counts(const MatrixSummary& summary, std::size_t first,
 /// From labels such as "A|B". A key of `known` is one tag, whatever it holds.
 TagSets tags_from_labels(const Labels& labels, const std::map<std::string, std::string>& known);
 
+/// Makes "A|B" of "A,B" and "A;B". Guides' own names may have commas, so A or B must be known to be a guide,
+/// as a label by itself or a key of `known`.
+Labels with_bars(Labels guides, const std::map<std::string, std::string>& known);
+
 /// Each cell's tags, joined by "|".
 Labels joined(const TagSets& tags);
 
@@ -36,6 +40,10 @@ struct FailureNames {
   const char* several;
   const char* unknown;
 };
+
+/// A column of calls, without the words for a missing value or a doublet. Beside "Doublet", "Negative" is a
+/// missing call, as Seurat's demultiplexers mean it. The labels in `kept` stand in any case.
+Assignment read_calls(Labels column, const std::vector<std::string>& kept, const FailureNames& names);
 
 /// Gives a cell the one label that all its tags stand for. `label_of` gives "" for an unknown tag.
 /// Labels for which `are_alike` holds count as one.

@@ -41,13 +41,24 @@ Names find_controls(const Names& targets, Names named, const std::string& origin
 }
 
 /// A column of targets or guides, without the words that pipelines write for "none".
-Labels called_labels(const Table& table, const std::string& column, const Names& controls) {
+Assignment called_labels(const Table& table, const std::string& column, const Names& controls,
+                         const FailureNames& failures) {
   Labels labels = table.labels(column);
   for (auto& level : labels.levels) {
-    const bool is_no_call = is_missing(level) || is_one_of(level, {"none", "unassigned", "noguide"});
+    const bool is_no_call = is_one_of(level, {"none", "unassigned", "noguide"});
     if (is_no_call && std::ranges::count(controls, level) == 0) level.clear();
   }
-  return tidy(std::move(labels));
+  return read_calls(std::move(labels), controls, failures);
+}
+
+/// Per cell, the reason in `first`, or else the one in `second`.
+Labels either_failure(const Labels& first, Labels second) {
+  const auto shift = static_cast<std::int32_t>(second.levels.size());
+  second.levels.insert(second.levels.end(), first.levels.begin(), first.levels.end());
+  for (std::size_t cell = 0; cell < first.codes.size(); ++cell) {
+    if (first.codes[cell] != Labels::missing) second.codes[cell] = first.codes[cell] + shift;
+  }
+  return tidy(std::move(second));
 }
 
 GuideTargets known_targets(const Annotations& input) {
@@ -186,14 +197,21 @@ std::optional<CellTargets> find_targets(const Annotations& input, const DesignOp
 
   CellTargets found;
   found.guide.codes.assign(input.cells.size(), Labels::missing);
-  if (guide_column) found.guide = called_labels(table, *guide_column, named);
+  const FailureNames failures{target_column ? "no target" : "no guide", several_targets,
+                              "guide with no known target"};
+  Assignment calls;
+  if (guide_column) {
+    calls = called_labels(table, *guide_column, named, failures);
+    found.guide = with_bars(calls.labels, known_targets(input));
+  }
 
   TagSets tags;
   GuideTargets targets;
   std::string origin = "the guides' targets";
   if (target_column) {
     origin = fmt::format("the column {} of {}", quote(*target_column), input.name);
-    tags = tags_from_labels(called_labels(table, *target_column, named), {});
+    calls = called_labels(table, *target_column, named, failures);
+    tags = tags_from_labels(calls.labels, {});
     for (const auto& target : distinct(tags.sets)) targets[target] = target;
   } else if (guide_column) {
     tags = tags_from_labels(found.guide, known_targets(input));
@@ -215,7 +233,8 @@ std::optional<CellTargets> find_targets(const Annotations& input, const DesignOp
   };
   found.target = assign(
       tags, [&](const std::string& guide) { return targets.contains(guide) ? targets.at(guide) : ""; },
-      is_control, {target_column ? "no target" : "no guide", several_targets, "guide with no known target"});
+      is_control, failures);
+  found.target.failures = either_failure(calls.failures, std::move(found.target.failures));
   refuse_high_multiplicity(found.target, input.name);
 
   for (const auto& target : found.target.labels.levels) found.is_control.push_back(is_control(target));

@@ -32,10 +32,6 @@ void drop_failures(Labels& dropped, const Labels& failures) {
   }
 }
 
-void drop_unlabelled(Labels& dropped, const char* reason, const Labels& labels) {
-  drop_if(dropped, reason, [&](std::size_t cell) { return labels.codes[cell] == Labels::missing; });
-}
-
 void apply_filters(CellDesign& design, const CellFilters& filters, const MatrixSummary& summary) {
   Labels& dropped = design.dropped;
   const auto& umis = design.library_size;
@@ -66,6 +62,10 @@ ConditionSource condition_source(const Annotations& input, const DesignOptions& 
     if (!input.hashtag_conditions.empty()) return {{}, true};
     if (!options.is_screen) return {};
     auto column = input.cell_table.find("condition");
+    // GEARS and others keep the perturbation under this name.
+    for (const auto& taken : {options.target_column, options.guide_column}) {
+      if (!taken.empty() && column == input.cell_table.find(taken)) column.reset();
+    }
     return {column, !column && has_hashtags};
   }
   if (!input.cell_table.find(wanted)) {
@@ -96,6 +96,8 @@ Labels find_batches(const Annotations& input, const DesignOptions& options) {
   const bool has_lanes = !input.lane.levels.empty();
   if (options.batch_column.empty()) return has_lanes ? input.lane : one_level(input, "all");
   Labels batches = input.cell_table.labels(options.batch_column);
+  for (auto& level : batches.levels) level = is_missing(level) ? "" : level;
+  batches = tidy(std::move(batches));
   if (!has_lanes) return batches;
   std::vector<std::string> pairs(input.cells.size());
   for (std::size_t cell = 0; cell < pairs.size(); ++cell) {
@@ -176,12 +178,16 @@ CellDesign design_cells(const Annotations& input, const DesignOptions& options,
         fmt::format("Conditions are assigned from the counts of {} hashtags. "
                     "--condition-column none pools them.",
                     input.hashtags.size()));
+  } else if (source.column) {
+    Assignment found =
+        read_calls(input.cell_table.labels(*source.column), {}, {"no condition", "several hashtags", ""});
+    drop_failures(design.dropped, found.failures);
+    design.condition = std::move(found.labels);
   } else {
-    design.condition = source.column ? input.cell_table.labels(*source.column) : one_level(input, "all");
+    design.condition = one_level(input, "all");
   }
-  drop_unlabelled(design.dropped, "no condition", design.condition);
   design.batch = find_batches(input, options);
-  drop_unlabelled(design.dropped, "no batch", design.batch);
+  drop_if(design.dropped, "no batch", [&](auto cell) { return design.batch.codes[cell] == Labels::missing; });
 
   if (2 * std::ranges::count(summary.genes_detected, 0) > std::ssize(input.cells) &&
       options.filters.min_umis == 0) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "guidesweep/base/error.hpp"
@@ -43,17 +44,22 @@ std::string_view before_marker(std::string_view guide) {
   return "";
 }
 
-/// sgSTAT1, sgSTAT1-2
+/// sgSTAT1
 std::string_view after_marker(std::string_view guide) {
   for (const auto marker : guide_markers) {
     if (!guide.starts_with(marker)) continue;
     const auto start = guide.find_first_not_of(separators, marker.size());
     if (start == std::string_view::npos) return "";
     if (start == marker.size() && std::isupper(static_cast<unsigned char>(guide[start])) == 0) return "";
-    const auto rest = guide.substr(start);
-    return before_number(rest).empty() ? rest : before_number(rest);
+    return guide.substr(start);
   }
   return "";
+}
+
+/// sgSTAT1, sgSTAT1-2
+std::string_view between_marker_and_number(std::string_view guide) {
+  const auto rest = after_marker(guide);
+  return before_number(rest).empty() ? rest : before_number(rest);
 }
 
 /// STAT1_+_191878.23-P1P2
@@ -62,7 +68,7 @@ std::string_view before_strand(std::string_view guide) {
   return strand == std::string_view::npos ? "" : guide.substr(0, strand);
 }
 
-constexpr std::array patterns{before_strand, before_marker, after_marker, before_number};
+constexpr std::array patterns{before_strand, before_marker, between_marker_and_number, before_number};
 
 bool is_control_word(std::string_view word) {
   return is_one_of(word, {"nontargeting", "nontarget", "nontargetingcontrol", "nontargetingctrl", "notarget",
@@ -109,16 +115,25 @@ std::map<std::string, std::string> targets_from_names(std::span<const std::strin
   const auto is_gene = [&](const std::string& name) { return symbols.contains(name); };
   if (std::ranges::all_of(targeting, is_gene)) return targets;
 
+  // The genes settle what the patterns cannot: sgNKX2-1 targets NKX2-1, and Ifng_1 does not target Ifn.
   std::vector<std::string> fewest_misfits = targeting;
+  std::map<std::string, std::string> best;
+  std::ptrdiff_t most_genes = -1;
   for (const auto pattern : patterns) {
     std::vector<std::string> misfits;
+    std::ptrdiff_t found_genes = 0;
     for (const auto& guide : targeting) {
-      targets[guide] = pattern(guide);
-      if (is_gene(guide) || !could_name_target(targets[guide])) misfits.push_back(guide);
+      const bool is_marked_gene =
+          pattern == between_marker_and_number && symbols.contains(after_marker(guide));
+      const std::string& target = targets[guide] = is_marked_gene ? after_marker(guide) : pattern(guide);
+      if (is_gene(guide) || !could_name_target(target)) misfits.push_back(guide);
+      found_genes += is_gene(target) ? 1 : 0;
     }
-    if (misfits.empty()) return targets;
+    if (misfits.empty() && found_genes > most_genes)
+      std::tie(best, most_genes) = std::tie(targets, found_genes);
     if (misfits.size() < fewest_misfits.size()) fewest_misfits = std::move(misfits);
   }
+  if (most_genes >= 0) return best;
   throw InputError(
       "cannot tell the targets of the guides {} from their names. Give --guide-table FILE, with the columns "
       "guide and target.",

@@ -28,7 +28,12 @@ FeatureKind cell_ranger_kind(const std::string& type, const std::string& name) {
   return is_hashtag ? FeatureKind::hashtag : FeatureKind::other;
 }
 
-std::vector<FeatureKind> feature_kinds(const NamedMatrix& matrix, const std::vector<std::string>& ids) {
+std::vector<std::string> feature_ids(const NamedMatrix& matrix) {
+  return feature_texts(matrix, {"gene_ids", "guide_id", "gene_id", "id"});
+}
+
+std::vector<FeatureKind> feature_kinds(const NamedMatrix& matrix) {
+  const auto ids = feature_ids(matrix);
   std::vector<FeatureKind> kinds(matrix.features.size(), matrix.kind);
   const auto types = feature_texts(matrix, {"feature_types", "feature_type"});
   // Other tools use these column names for other things, such as gene biotypes.
@@ -39,6 +44,26 @@ std::vector<FeatureKind> feature_kinds(const NamedMatrix& matrix, const std::vec
   for (std::size_t i = 0; i < kinds.size(); ++i)
     kinds[i] = cell_ranger_kind(types[i], matrix.features[i] + ids[i]);
   return kinds;
+}
+
+/// CROP-seq references and plain matrices have the guides among the genes, where they would give away each
+/// cell's target.
+void mark_listed_tags(const std::vector<std::string>& features, const TagTables& tables,
+                      std::vector<FeatureKind>& kinds, Dataset& dataset) {
+  std::vector<std::size_t> guides;
+  for (std::size_t feature = 0; feature < kinds.size(); ++feature) {
+    const std::string& name = features[feature];
+    if (tables.hashtag_conditions.contains(name)) kinds[feature] = FeatureKind::hashtag;
+    const auto listed = tables.guide_targets.find(name);
+    if (listed == tables.guide_targets.end() || kinds[feature] == FeatureKind::guide) continue;
+    if (!data::mentions(listed->second, {data::fold(name)})) guides.push_back(feature);
+  }
+  // Guides may be named after genes: their targets, or in a few cases older symbols of those.
+  if (4 * guides.size() <= tables.guide_targets.size()) return;
+  for (const std::size_t feature : guides) kinds[feature] = FeatureKind::guide;
+  dataset.notes.push_back(
+      fmt::format("{} features that the guide table lists, such as {}, are taken for guides.", guides.size(),
+                  data::quote(features[guides.front()])));
 }
 
 void number_the_nameless(std::vector<std::string>& names, const char* prefix) {
@@ -55,10 +80,8 @@ void keep_apart(std::vector<std::string>& names, const char* what, Dataset& data
 }
 
 /// Appends the matrix's features of one kind to the dataset, and sets their places.
-void take_features(const NamedMatrix& matrix, FeatureKind kind, Dataset& dataset,
-                   std::vector<std::int64_t>& places) {
-  const auto ids = feature_texts(matrix, {"gene_ids", "guide_id", "gene_id", "id"});
-  const auto kinds = feature_kinds(matrix, ids);
+void take_features(const NamedMatrix& matrix, const std::vector<FeatureKind>& kinds, FeatureKind kind,
+                   Dataset& dataset, std::vector<std::int64_t>& places) {
   std::vector<std::int64_t> rows;
   for (std::size_t feature = 0; feature < kinds.size(); ++feature) {
     if (kinds[feature] != kind) continue;
@@ -79,6 +102,7 @@ void take_features(const NamedMatrix& matrix, FeatureKind kind, Dataset& dataset
     dataset.gene_table.join(matrix.feature_table, rows);
   } else if (kind == FeatureKind::guide) {
     // Some references give every guide its target's name, and tell the guides apart by id.
+    const auto ids = feature_ids(matrix);
     std::set<std::string_view> names;
     const bool names_repeat =
         !std::ranges::all_of(rows, [&](auto row) { return names.insert(matrix.features[row]).second; });
@@ -97,19 +121,22 @@ void take_features(const NamedMatrix& matrix, FeatureKind kind, Dataset& dataset
 
 }  // namespace
 
-Dataset arrange(Contents contents, const std::string& name) {
+Dataset arrange(Contents contents, const std::string& name, const TagTables& tables) {
   Dataset dataset;
   static_cast<Provenance&>(dataset) = contents;
   dataset.name = name;
   dataset.implied_controls = contents.implied_controls;
 
   std::vector<Placement> placements;
+  std::vector<std::vector<FeatureKind>> kinds;
   for (NamedMatrix& matrix : contents.named) {
     number_the_nameless(matrix.cells, "cell");
     number_the_nameless(matrix.features, "feature");
     Placement& placed = placements.emplace_back(Placement{std::move(matrix.source)});
     placed.features.assign(matrix.features.size(), -1);
+    kinds.push_back(feature_kinds(matrix));
     if (placements.size() == 1) {
+      mark_listed_tags(matrix.features, tables, kinds.front(), dataset);
       dataset.cells = std::move(matrix.cells);
       dataset.cell_table = std::move(matrix.cell_table);
       keep_apart(dataset.cells, "cell", dataset);
@@ -121,7 +148,7 @@ Dataset arrange(Contents contents, const std::string& name) {
   }
   for (const FeatureKind kind : {FeatureKind::gene, FeatureKind::guide, FeatureKind::hashtag}) {
     for (std::size_t i = 0; i < placements.size(); ++i)
-      take_features(contents.named[i], kind, dataset, placements[i].features);
+      take_features(contents.named[i], kinds[i], kind, dataset, placements[i].features);
   }
   if (dataset.genes.empty()) {
     throw InputError("{} has no Gene Expression features. Give the matrix that has the genes.", name);

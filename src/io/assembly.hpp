@@ -1,12 +1,23 @@
 #pragma once
 
+#include <span>
+
 #include "io/formats/formats.hpp"
 
 // The steps from the contents of files to one Dataset.
 namespace guidesweep::io {
 
-/// Makes names unique, and puts the features in order: genes, guides, hashtags.
-Dataset arrange(Contents contents, const std::string& name);
+using Mapping = std::map<std::string, std::string>;
+
+/// What the guide table and the hashtag table say. Each is empty without its table.
+struct TagTables {
+  Mapping guide_targets;
+  Mapping hashtag_conditions;
+};
+
+/// Makes names unique, and puts the features in order: genes, guides, hashtags. The `tables` tell guides and
+/// hashtags that the file does not mark as such.
+Dataset arrange(Contents contents, const std::string& name, const TagTables& tables = {});
 
 /// For each path, the shortest telling name: its stem, or the folder in which it differs from the others.
 std::vector<std::string> lane_names(const std::vector<std::filesystem::path>& files);
@@ -21,10 +32,11 @@ Dataset merge_lanes(std::vector<Dataset> lanes, const std::vector<std::string>& 
 /// form a condition, which keeps one copy of them.
 Dataset merge_comparisons(std::vector<Dataset> files, const std::vector<std::string>& names);
 
-/// Adds the columns of `table`, matching its first column with the cells' names.
-void join_cell_table(Dataset& dataset, const data::Table& table);
+/// Adds the columns of `tables`, matching a column of each with the cells' names. They replace the input's
+/// columns. Where tables share a column, a cell has its value from the last that lists it.
+void join_cell_tables(Dataset& dataset, std::span<const data::Table> tables);
 
-void read_guide_table(Dataset& dataset, const std::filesystem::path& file);
-void read_hashtag_table(Dataset& dataset, const std::filesystem::path& file);
+TagTables read_tag_tables(const ReadOptions& options);
+void attach_tag_tables(Dataset& dataset, TagTables tables, const ReadOptions& options);
 
 }  // namespace guidesweep::io

@@ -58,7 +58,7 @@ NamedMatrix read_anndata(const hdf5::Node& anndata, const ReadOptions& options, 
 }
 
 FeatureKind modality_kind(const std::string& name) {
-  if (data::mentions(name, {"guide", "grna", "crispr", "gdo"})) return FeatureKind::guide;
+  if (data::mentions(name, {"guide", "grna", "crispr", "gdo", "protospacer"})) return FeatureKind::guide;
   if (data::mentions(name, {"hash", "hto", "cmo", "multiplex"})) return FeatureKind::hashtag;
   if (data::mentions(name, {"atac", "peak", "adt", "prot", "antibody"})) return FeatureKind::other;
   return FeatureKind::gene;

@@ -1,6 +1,7 @@
 #include "io/formats/grid.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/data/text.hpp"
@@ -13,6 +14,18 @@ using Rows = std::span<const std::vector<std::string>>;
 bool is_text_column(Rows rows, std::size_t column) {
   return std::ranges::none_of(rows, [&](const auto& row) { return is_numeric(row[column]); }) &&
          !std::ranges::all_of(rows, [&](const auto& row) { return data::is_missing(row[column]); });
+}
+
+/// By default, R and pandas number the rows of a table, in front of its column of names.
+bool has_numbers_before_names(const Sheet& sheet) {
+  if (sheet.header.size() < 3 || !data::is_one_of(sheet.header[0], {"", "unnamed0"})) return false;
+  if (is_annotation_name(sheet.header[1]) || !is_text_column(sheet.sample, 1)) return false;
+  std::set<std::string_view> names;
+  for (const auto& row : sheet.sample) {
+    if (!is_numeric(row[0])) return false;
+    names.insert(row[1]);
+  }
+  return 10 * names.size() >= 9 * sheet.sample.size();
 }
 
 /// The first column, unless it is numbers under what could be a gene's or a cell's name.
@@ -50,7 +63,9 @@ bool is_numeric(const std::string& field) {
 }
 
 bool is_annotation_name(const std::string& name) {
-  return data::is_one_of(name, {"label", "target", "guide", "condition", "batch"});
+  return data::is_one_of(name, {"label", "target", "guide", "condition", "batch", "replicate", "lane",
+                                "cluster", "seuratclusters", "ncountrna", "nfeaturerna", "percentmt",
+                                "ncounts", "ngenes", "totalcounts", "librarysize"});
 }
 
 Grid find_grid(const std::filesystem::path& file) {
@@ -61,7 +76,8 @@ Grid find_grid(const std::filesystem::path& file) {
     throw InputError("{}, line {} has only numbers. Add a header row with the names of the genes or cells.",
                      file.string(), grid.sheet.header_line);
   }
-  grid.name_column = find_name_column(grid.sheet);
+  const bool is_numbered = has_numbers_before_names(grid.sheet);
+  grid.name_column = is_numbered ? 1 : find_name_column(grid.sheet);
   for (const auto& row : grid.sheet.sample) {
     if (!is_annotation_name(grid.row_name(row)) && std::ranges::any_of(row, is_numeric)) break;
     ++grid.annotation_rows;
@@ -72,7 +88,7 @@ Grid find_grid(const std::filesystem::path& file) {
         "{} has no rows of numbers under the header on line {}. docs/inputs.md lists the formats.",
         file.string(), grid.sheet.header_line);
   }
-  for (std::size_t column = 0; column < header.size(); ++column) {
+  for (std::size_t column = is_numbered ? 1 : 0; column < header.size(); ++column) {
     if (column == grid.name_column) continue;
     const bool annotates = is_annotation_name(header[column]) || is_text_column(body, column);
     (annotates ? grid.annotation_columns : grid.value_columns).push_back(column);

@@ -115,12 +115,15 @@ CellsIn find_orientation(const Grid& grid, const Side& rows, const Side& columns
   if (std::ranges::any_of(rows.table.names(), is_annotation_name)) return CellsIn::rows;
   for (const auto& file : options.cell_tables) {
     const data::Table table = read_text_table(file);
-    const auto keys = table.labels(table.names().front()).levels;
-    const auto unmatched = [&](const Side& side) {
-      return std::ranges::count(data::match_names(keys, side.names), -1);
-    };
-    if (const auto lead = unmatched(columns) - unmatched(rows); lead != 0)
-      return lead > 0 ? CellsIn::rows : CellsIn::columns;
+    for (const auto& name : table.names()) {
+      const data::Labels keys = table.labels(name);
+      if (2 * keys.levels.size() <= keys.codes.size()) continue;  // Not cells, and targets match genes.
+      const auto unmatched = [&](const Side& side) {
+        return std::ranges::count(data::match_names(keys.levels, side.names), -1);
+      };
+      if (const auto lead = unmatched(columns) - unmatched(rows); lead != 0)
+        return lead > 0 ? CellsIn::rows : CellsIn::columns;
+    }
   }
   const CellsIn found = orientation_from_names(rows.names, columns.names, grid.row_name(grid.sheet.header));
   if (found != CellsIn::unknown) return found;
@@ -140,7 +143,7 @@ void refuse_totals(const Side& side, const std::filesystem::path& file) {
 /// In the SSAE authors' layout, `Label` gives the classes, and the lowest is the control.
 void adopt_labels(Contents& contents) {
   data::Table& table = contents.named.front().cell_table;
-  if (!table.find("label") || table.find("target")) return;
+  if (!table.find("label") || table.find_any({"target", "guide"})) return;
   contents.format = "SSAE CSV";
   contents.holds_measurements = true;
   data::Labels labels = table.labels("label");
