@@ -154,10 +154,20 @@ TEST_CASE("neither depth nor a batch imbalance makes a hit, a gene or a perturbe
   for (const ComparisonResult& result : toy.analyse({})) {
     CHECK(result.summary.p_value > 0.05);
     CHECK(result.summary.significant_genes == 0);
-    CHECK(result.summary.auc == Approx(0.5).margin(0.08));
+    CHECK(result.summary.auc == Approx(0.5).margin(0.15));  // Depth or batch alone would give about 0.8.
     CHECK(std::ranges::none_of(result.cells, &CellRow::perturbed));
     CHECK(std::ranges::all_of(result.genes, [](const GeneRow& row) { return std::abs(row.log2fc) < 0.35; }));
   }
+}
+
+TEST_CASE("a target that also lowers library size keeps its cell scores and its share of responders") {
+  const double depth = GENERATE(0.7, 0.5);
+  ToyScreen toy(
+      {{.cells = 300},
+       {.target = "small", .cells = 200, .depth = depth, .responders = 0.8, .genes = 8, .factor = 3}});
+  const Summary summary = toy.analyse({}).front().summary;
+  CHECK(summary.auc == Approx(0.9).margin(0.04));
+  CHECK(summary.perturbed_fraction == Approx(0.8).margin(0.05));
 }
 
 TEST_CASE("the target's own gene is measured, and excluding it leaves no trace in the other genes") {

@@ -89,16 +89,17 @@ FitResult FoldFit::finish(const Search& search, bool with_weights) const {
   result.held_out = outer_.held_out;
   numerics::Matrix latent = ssae::encode(encoder, inputs(), outer_.held_out);
   const Eigen::VectorXf margin = margins(latent);
-  result.margin.assign(margin.begin(), margin.end());
+  float scale = 1, cut = 0;
   if (training_.selection == Selection::soft) {
     const numerics::Matrix seen = ssae::encode(encoder, inputs(), outer_.training);
-    result.cut = midway(outer_.training, margins(seen));
-    standardise(latent, seen);
+    cut = midway(outer_.training, margins(seen));
+    scale = standardise(latent, seen);
   }
+  for (const float value : margin) result.margin.push_back(scale * (value - cut));
   result.latent.assign(latent.data(), latent.data() + latent.size());
   result.curve = search.tried;
   if (search.tried.empty() && !std::isnan(result.eta)) {
-    result.curve = {measure(result.eta, encoder, outer_.held_out, margin, result.cut)};
+    result.curve = {measure(result.eta, encoder, outer_.held_out, margin, cut)};
   }
 
   if (with_weights) {
@@ -120,15 +121,17 @@ float FoldFit::midway(const Rows& rows, const Eigen::VectorXf& margin) const {
   return static_cast<float>((mean(targeted) + mean(1 - targeted)) / 2);
 }
 
-/// The training cells give the offset and the scale, for the held-out ones are too few.
-void FoldFit::standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const {
+/// The training cells give the offset and the scale, for the held-out ones are too few. Returns the scale.
+float FoldFit::standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const {
   const Eigen::ArrayXf margin = margins(seen);
   const Eigen::ArrayXf is_control = 1 - data_.cohort.targeted(outer_.training).array().cast<float>();
   const float control_mean = (is_control * margin).sum() / is_control.sum();
   const float spread = std::sqrt((is_control * (margin - control_mean).square()).sum() / is_control.sum());
   const Eigen::RowVectorXf sum = seen.colwise().sum() + latent.colwise().sum();
   latent.rowwise() -= sum / static_cast<float>(round_.rows.size());
-  latent *= spread > 1e-6F ? 1 / spread : 0;
+  const float scale = spread > 1e-6F ? 1 / spread : 0;
+  latent *= scale;
+  return scale;
 }
 
 EtaRow FoldFit::measure(float eta, const ssae::Encoder& encoder, const Rows& rows,

@@ -1,11 +1,48 @@
 #include "guidesweep/studies/screen/round_scores.hpp"
 
+#include <Eigen/Cholesky>
 #include <cmath>
 #include <map>
 
 #include "guidesweep/numerics/statistics.hpp"
 
 namespace guidesweep::studies::screen {
+
+void restore_absorbed_effect(std::span<FitResult> fits, const ComparisonData& data) {
+  const Eigen::VectorXd& targeted = data.cohort.targeted;
+  const numerics::Adjustment adjustment(data.covariates);
+  Eigen::VectorXd score = Eigen::VectorXd::Zero(targeted.size()), fits_of = score;
+  for (const FitResult& fit : fits) {
+    for (std::size_t i = 0; i < fit.held_out.size(); ++i) {
+      score[fit.held_out[i]] += fit.latent[2 * i + 1] - fit.latent[2 * i];
+      ++fits_of[fit.held_out[i]];
+    }
+  }
+
+  // What was absorbed is mostly proportional to the predicted label. The rest of the curve is shrunk, for
+  // few controls may lie where the targeted cells do.
+  constexpr double prior_cells_of_label = 0.5, prior_cells_of_curve = 5;
+  Eigen::MatrixXd terms(targeted.size(), 1 + adjustment.basis().cols());
+  terms.col(0) = (targeted - adjustment.residual(targeted)).array() - targeted.mean();
+  terms.rightCols(terms.cols() - 1) = adjustment.basis() * std::sqrt(targeted.size());
+  const Eigen::VectorXd control = 1 - targeted.array();
+  const Eigen::MatrixXd among_controls =
+      control.asDiagonal() *
+      (terms.rowwise() - control.transpose().lazyProduct(terms).eval() / control.sum());
+  Eigen::MatrixXd normal = among_controls.transpose().lazyProduct(among_controls);
+  normal(0, 0) += prior_cells_of_label;
+  normal.diagonal().tail(normal.rows() - 1).array() += prior_cells_of_curve;
+  const Eigen::VectorXd slopes =
+      normal.llt().solve(among_controls.transpose() * score.cwiseQuotient(fits_of));
+  const Eigen::VectorXf trend = (terms * slopes).cast<float>();
+
+  for (FitResult& fit : fits) {
+    for (std::size_t i = 0; i < fit.held_out.size(); ++i) {
+      fit.margin[i] -= trend[fit.held_out[i]];
+      fit.latent[2 * i + 1] -= trend[fit.held_out[i]];
+    }
+  }
+}
 
 CellScores average_scores(std::span<const FitResult> fits, std::size_t rows, std::uint32_t seeds) {
   const auto size = static_cast<Eigen::Index>(rows);
@@ -32,7 +69,7 @@ void summarise_accuracy(std::span<const FitResult> fits, const ComparisonData& d
       const auto row = fit.held_out[i];
       const bool targeted = data.cohort.is_targeted(row);
       observations.push_back({number * batches + data.covariates.stratum[row], fit.margin[i], targeted});
-      ++confusion(targeted ? 1 : 0, fit.margin[i] > fit.cut ? 1 : 0);
+      ++confusion(targeted ? 1 : 0, fit.margin[i] > 0 ? 1 : 0);
     }
   }
   summary.auc = static_cast<float>(numerics::stratified_auc(std::move(observations)));

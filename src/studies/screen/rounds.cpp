@@ -44,9 +44,10 @@ bool Rounds::may_be_last(const Round& round) const {
   return setting_.training.selection == Selection::hard || is_last(round);
 }
 
-std::optional<Round> Rounds::conclude(const Round& round, std::span<const FitResult> fits,
+std::optional<Round> Rounds::conclude(const Round& round, std::span<FitResult> fits,
                                       ComparisonResult& result) const {
   result.summary.rounds = round.number + 1;
+  if (setting_.training.selection == Selection::soft) restore_absorbed_effect(fits, data_);
   // Later rounds learn from labels that all cells helped to choose, so only the first can be judged.
   if (round.number == 0) summarise_accuracy(fits, data_, result.summary);
   Round next = call_cells(round, fits, result);

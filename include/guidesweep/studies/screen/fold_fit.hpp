@@ -44,8 +44,10 @@ struct FitResult {
   std::vector<EtaRow> curve;
 
   Rows held_out;
-  std::vector<float> margin;  ///< Per held-out row: the log odds of being targeted.
-  float cut = 0;              ///< A larger margin counts as targeted in the accuracy.
+
+  /// Per held-out row, positive if it looks targeted: the log odds or, under soft selection, a distance in
+  /// the units of `latent`.
+  std::vector<float> margin;
 
   /// Two values for each held-out row. Under soft selection they are centred, and their difference counts in
   /// the controls' standard deviations, which makes fits comparable.
@@ -56,7 +58,7 @@ struct FitResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(eta, genes_kept, curve, held_out, margin, cut, latent, columns, weights);
+    archive(eta, genes_kept, curve, held_out, margin, latent, columns, weights);
   }
 };
 
@@ -82,7 +84,7 @@ class FoldFit {
   EtaRow measure(float eta, const ssae::Encoder& encoder, const Rows& rows, const Eigen::VectorXf& margin,
                  float cut) const;
   float midway(const Rows& rows, const Eigen::VectorXf& margin) const;
-  void standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const;
+  float standardise(numerics::Matrix& latent, const numerics::Matrix& seen) const;
   double correlation(const Rows& rows, const Eigen::VectorXf& margin) const;
 
   const ComparisonData& data_;

@@ -26,7 +26,7 @@ class Rounds {
   bool may_be_last(const Round& round) const;
 
   /// Records what the round's fits found. Returns the next round, or none once the result is whole.
-  std::optional<Round> conclude(const Round& round, std::span<const FitResult> fits,
+  std::optional<Round> conclude(const Round& round, std::span<FitResult> fits,
                                 ComparisonResult& result) const;
 
  private:
