@@ -117,7 +117,7 @@ Consensus find_consensus(const Training& training, std::span<const Fit> fits) {
       total += candidate.prior_weight;
     }
     target = sum / total;
-    consensus.agreement = agreeing / total;
+    consensus.agreement = std::min(agreeing / total, 1.0F);
   }
 
   for (Candidate& candidate : candidates) consensus.members.push_back(std::move(candidate.member));

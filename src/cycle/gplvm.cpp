@@ -41,7 +41,7 @@ struct Moments {
 };
 
 /// q(w), with the ψ and Λ that go with it.
-struct Genes {
+struct GenePosteriors {
   Decoder decoder;
   Matrix explaining_away;  ///< P, with E[z | θ] = Kb - Pf.
   Eigen::ArrayXd prior_variances;
@@ -78,7 +78,7 @@ Positions mean_positions(const CellPosteriors& posteriors, const Matrix& grid) {
   return as_complex(product(posteriors.probabilities, grid.middleCols(1, 2)));
 }
 
-Moments moments_of(const CellPosteriors& posteriors, const Genes& genes, const Matrix& grid) {
+Moments moments_of(const CellPosteriors& posteriors, const GenePosteriors& genes, const Matrix& grid) {
   const Index terms = genes.decoder.terms();
   const Index factors = genes.decoder.factors();
 
@@ -119,8 +119,8 @@ Eigen::ArrayXd fit_prior_variances(const Eigen::ArrayXd& energy, Index harmonics
   return variances;
 }
 
-Genes infer_genes(const Matrix& values, const Moments& moments, const Eigen::ArrayXd& prior_variances,
-                  Index harmonics) {
+GenePosteriors infer_genes(const Matrix& values, const Moments& moments,
+                           const Eigen::ArrayXd& prior_variances, Index harmonics) {
   // ψ leans on one made-up cell, so that a gene that is explained exactly cannot take over.
   constexpr float prior_residual = 0.5F;
   const auto cells = static_cast<double>(values.rows());
@@ -146,7 +146,7 @@ Genes infer_genes(const Matrix& values, const Moments& moments, const Eigen::Arr
                                                              SmallMatrix::Identity(factors, factors));
   const Matrix coupling = energy.bottomLeftCorner(factors, terms).cast<float>();
 
-  Genes genes;
+  GenePosteriors genes;
   genes.explaining_away = product(factor_covariance.matrix.cast<float>(), coupling);
   projection.leftCols(terms) -= product(projection.rightCols(factors), genes.explaining_away);
   genes.decoder = {
@@ -170,7 +170,7 @@ Fit fit_gplvm(const Matrix& values, const Beginning& beginning, const GplvmOptio
   const Matrix grid = fourier_basis(arc_centres(fitting_grid), options.harmonics);
 
   Moments moments = moments_at(beginning, options.harmonics);
-  Genes genes;
+  GenePosteriors genes;
   genes.prior_variances = Eigen::ArrayXd::Constant(moments.first.cols(), 0.1);
   Positions positions = positions_of(beginning.angles);
   double objective = 0;

@@ -16,9 +16,9 @@ Consensus consensus_of(const Training& training, Method method, std::uint64_t se
   FitOptions options;
   options.method = method;
   options.network.epochs = 40;
-  std::vector<Fit> fits;
+  std::vector<Fit> fits(8);
   for (int task = 0; task < 8; ++task) {
-    fits.push_back(fit_ring(training, options, task % 4, numerics::Random(seed).branch(task)));
+    fits[task] = fit_ring(training, options, task % 4, numerics::Random(seed).branch(task));
   }
   return find_consensus(training, fits);
 }

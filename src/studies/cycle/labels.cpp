@@ -55,16 +55,16 @@ MeasuredLabels labels_in(const data::Table& table, const std::string& column,
 MeasuredLabels read_labels(const std::filesystem::path& file, const data::Annotations& input) {
   const data::Table table = io::read_text_table(file);
   const std::vector<std::string>& columns = table.names();
-  const std::optional<std::string> column =
-      columns.size() == 2 ? columns[1] : table.find_any({"phase", "angle"});
+  std::optional<std::string> column = table.find_any({"phase", "angle"});
+  if (!column && columns.size() == 2) column = columns[1];
   if (!column) {
     throw InputError(
         "{}: labels need the cell in the first column, and a column 'phase' or 'angle'. It has {}.",
         file.string(), data::quote_some(columns));
   }
 
-  const std::vector<std::string> cells =
-      data::as_texts(table.column(table.find("cell").value_or(columns[0])));
+  const std::vector<std::string> cells = data::as_texts(
+      table.column(table.find("cell").value_or(columns[0] == *column ? columns.back() : columns[0])));
   const std::vector<std::int64_t> rows = data::match_names(input.cells, cells);
   if (std::ranges::max(rows) < 0) {
     throw InputError("{}: none of its cells ({}) is in {}, whose cells are {}.", file.string(),

@@ -81,11 +81,12 @@ sweep::UnitPlan CycleStudy::plan(std::size_t unit) const {
   const std::size_t sample = input_.model ? 0 : std::min<std::size_t>(cells, options_.sample_cells);
   const std::size_t fitted_values = sample * std::min<std::size_t>(genes, options_.genes);
 
-  sweep::UnitPlan plan{
-      .seconds = 0.01 + 2e-8 * static_cast<double>(sample * genes + cells * (500 + genes / 8)),
-      .tasks = placing_tasks(cells),
-      .memory = 2 * sizeof(float) * sample * genes,
-      .task_memory = sizeof(float) * fitted_values};
+  const double preparing = 2e-8 * static_cast<double>(sample * genes);
+  const double placing = static_cast<double>(cells) * (1e-5 + 2e-9 * static_cast<double>(genes));
+  sweep::UnitPlan plan{.seconds = 0.01 + preparing + placing,
+                       .tasks = placing_tasks(cells),
+                       .memory = 2 * sizeof(float) * sample * genes,
+                       .task_memory = sizeof(float) * fitted_values};
   if (input_.model) return plan;
   for (const FitPlan& fit : plan_fits(options_)) {
     plan.seconds += fit_seconds(fit, options_.fit, static_cast<double>(fitted_values));
