@@ -78,9 +78,23 @@ class CycleAnalysis : public Analysis {
 
       auto normalisation = studies::cycle::choose_normalisation(run.store, design_, run.summary,
                                                                 choices_.values, choices_.scale_to);
+      const bool sizes_are_totals = request_.design.library_size_column.empty();
+      if (choices_.middle_half_of_cells && sizes_are_totals &&
+          normalisation.values == studies::cycle::Values::log) {
+        throw InputError(
+            "--umi-quartiles: {} holds log values, whose sums are not UMIs. Name each cell's total with "
+            "--library-size-column.",
+            run.dataset.name);
+      }
       if (model_) {
-        model_ = studies::cycle::adopt_model(*model_, run.dataset, design_, normalisation.values, notes);
+        auto adopted =
+            studies::cycle::adopt_model(*model_, run.dataset, design_, normalisation.values, notes);
         normalisation.library_size = model_->normalisation.library_size;
+        if (sizes_are_totals) {
+          studies::cycle::match_library_sizes(*model_, run.dataset, {run.store, design_, normalisation},
+                                              design_);
+        }
+        model_ = std::move(adopted);
       }
       notes.push_back("the matrix holds " + normalisation.describe());
 
@@ -102,9 +116,14 @@ class CycleAnalysis : public Analysis {
     run.world.together([&] {
       findings = study_->findings(results);
       for (auto& condition : findings.conditions) studies::cycle::score_against(labels_, condition);
-      if (run.world.is_reducer() && !choices_.corrected.empty()) {
-        studies::cycle::write_corrected(choices_.corrected, study_->input(), findings);
+      if (choices_.corrected.empty()) return;
+      for (auto& condition : findings.conditions) {
+        if (condition.summary.status == "ok" && !studies::cycle::can_correct(condition)) {
+          condition.summary.verdict += " Nothing was taken out of these cells for --corrected.";
+        }
       }
+      if (run.world.is_reducer())
+        studies::cycle::write_corrected(choices_.corrected, study_->input(), findings);
     });
     results::publish(run.world, run.folder, run.description, run.dataset, design_, findings);
   }

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <sstream>
 
+#include "guidesweep/io/h5ad_writer.hpp"
 #include "guidesweep/io/hdf5_node.hpp"
 #include "support/locations.hpp"
 #include "support/workspace.hpp"
@@ -52,6 +54,17 @@ class CyclingCells : public Workspace {
         text += row < 0 ? fmt::format(",GENE{}", gene) : fmt::format(",{}", value_of(counts_[row][gene]));
       }
       text += '\n';
+    }
+    write(name, text);
+  }
+
+  /// cells.csv with one more column.
+  void write_with_column(const std::string& name, const std::string& heading, const auto& value_of) const {
+    std::istringstream lines(read("cells.csv"));
+    std::string text;
+    int cell = -1;
+    for (std::string line; std::getline(lines, line); ++cell) {
+      text += cell < 0 ? fmt::format("{},{}\n", line, heading) : fmt::format("{},{}\n", line, value_of(cell));
     }
     write(name, text);
   }
@@ -155,6 +168,78 @@ TEST_CASE("A saved model gives a subset the same phases, whatever the order of i
   const Outcome refused = work.run(CyclingCells::cycle("--load-model run --out other", "log.csv"));
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, Contains("holds log values"));
+}
+
+TEST_CASE("A saved model gives the same angles in a file with more genes, and does not judge that file") {
+  const CyclingCells work;
+  work.write_with_column("more.csv", "OTHER", [](int cell) { return 500 + 900 * (cell % 5); });
+  work.succeed(CyclingCells::cycle("--markers markers.csv --out run"));
+  CHECK_THAT(work.succeed(CyclingCells::cycle("--load-model run --out more", "more.csv")).err,
+             Contains("The verdict on the cells that it was fitted on"));
+
+  const std::vector<Row> own = work.table("run/cells.tsv");
+  const std::vector<Row> more = work.table("more/cells.tsv");
+  for (std::size_t cell = 0; cell < own.size(); ++cell) {
+    REQUIRE(std::cos(std::stod(more.at(cell).at("angle")) - std::stod(own[cell].at("angle"))) > 0.99999);
+  }
+}
+
+TEST_CASE("A saved model places the cells of a file that lacks an abundant gene") {
+  const CyclingCells work;
+  work.write_with_column("more.csv", "OTHER", [](int cell) { return 400 * (5 + cell % 7); });
+  work.succeed(CyclingCells::cycle("--markers markers.csv --out more", "more.csv"));
+  work.succeed(CyclingCells::cycle("--load-model more --label-column true_angle --out run"));
+  CHECK(work.figure("mean_error_degrees") < 10);
+}
+
+TEST_CASE("Labels that were read as a gene are refused") {
+  const CyclingCells work;
+  work.write_with_column("both.csv", "angle", [](int cell) { return 0.01 * cell; });
+  const std::string labels = GENERATE("--labels both.csv", "--label-column angle");
+  const Outcome outcome = work.run(CyclingCells::cycle(labels + " --out run", "both.csv"));
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains("the fit would see it"));
+}
+
+TEST_CASE("The quartiles of UMIs are not taken from log values") {
+  const CyclingCells work;
+  work.write_matrix("log.csv", CyclingCells::cells, [](int count) { return std::log1p(count); });
+  const Outcome outcome = work.run(CyclingCells::cycle("--umi-quartiles --out run", "log.csv"));
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains("--library-size-column"));
+}
+
+TEST_CASE("One fit of an autoencoder claims no uncertainty") {
+  const CyclingCells work;
+  work.succeed("cycle cells.csv --model cyclum --epochs 2 --seeds 1 --restarts 1 --out run");
+  CHECK(work.table("run/cells.tsv").at(0).at("angle_sd") == "NA");
+}
+
+TEST_CASE("A run says when --corrected took nothing out") {
+  const CyclingCells work(0);
+  CHECK_THAT(work.succeed(CyclingCells::cycle("--corrected flat.h5ad --out run")).err,
+             Contains("Nothing was taken out"));
+}
+
+TEST_CASE("Corrected expression has only the genes that --gene-type allows") {
+  const CyclingCells work;
+  std::vector<std::string> cells;
+  std::vector<std::string> genes;
+  std::vector<std::string> types;
+  for (int k = 0; k < 30; ++k) {
+    cells.push_back(fmt::format("c{}", k));
+    genes.push_back(fmt::format("GENE{}", k));
+    types.emplace_back(k % 3 == 0 ? "lncRNA" : "protein_coding");
+  }
+  std::vector<float> values(cells.size() * genes.size());
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = static_cast<float>(k % 7) + 0.5F;
+  io::H5adWriter writer(work / "typed.h5ad", cells, genes);
+  writer.var("gene_type", types);
+  writer.matrix("X", {.layout = io::H5adMatrixOptions::Layout::dense}).append(values);
+  writer.finish();
+
+  work.succeed("cycle typed.h5ad --gene-type protein_coding --seeds 1 --corrected flat.h5ad --out run");
+  CHECK(io::hdf5::Node::open(work / "flat.h5ad").at("X").numbers<float>().size() == cells.size() * 20);
 }
 
 TEST_CASE("Corrected expression has lost the cycle and kept the rest") {

@@ -99,7 +99,10 @@ class ConditionUnit final : public sweep::Unit {
     const rings::Positions positions =
         rings::place(model.consensus, values, time_prior(input_, options_, cells));
     rings::Angles angles = rings::angles_of(positions);
-    const Eigen::ArrayXf sds = rings::uncertainty_of(positions);
+    Eigen::ArrayXf sds = rings::uncertainty_of(positions);
+    // An autoencoder's only measure of doubt is how much its fits differ.
+    const std::vector<rings::Member>& members = model.consensus.members;
+    if (members.size() == 1 && members.front().ring.method != rings::Method::gplvm) sds = not_available;
     for (Eigen::Index row = 0; row < angles.size(); ++row) {
       // A model of noise can be sure of itself, having learnt that very noise.
       rows.push_back(

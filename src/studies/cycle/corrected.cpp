@@ -1,5 +1,6 @@
 #include "guidesweep/studies/cycle/corrected.hpp"
 
+#include "guidesweep/data/text.hpp"
 #include "guidesweep/io/h5ad_writer.hpp"
 #include "guidesweep/numerics/products.hpp"
 #include "studies/cycle/periodic_genes.hpp"
@@ -12,7 +13,7 @@ using numerics::Matrix;
 /// Terms × all genes: what to subtract. It sums to 0 over the cells, which keeps each gene's mean.
 Matrix cyclic_part(const ConditionResult& result, std::size_t genes) {
   Matrix part = Matrix::Zero(1 + 2 * curve_harmonics, static_cast<Eigen::Index>(genes));
-  if (!result.summary.has_cycle) return part;
+  if (!can_correct(result)) return part;
 
   const rings::Angles angles = rings::Angles::NullaryExpr(
       std::ssize(result.cells), [&](Eigen::Index row) { return result.cells[row].angle; });
@@ -27,7 +28,22 @@ Matrix cyclic_part(const ConditionResult& result, std::size_t genes) {
   return part;
 }
 
+std::string describe_values(const Input& input, const Findings& findings) {
+  std::vector<std::string> left;
+  for (const ConditionResult& result : findings.conditions) {
+    if (!can_correct(result)) left.push_back(result.summary.condition);
+  }
+  const std::string values = input.expression.normalisation().describe();
+  if (left.size() == findings.conditions.size()) return values + ", with nothing removed";
+  return values + ", with the cell cycle removed" +
+         (left.empty() ? "" : " except in " + data::quote_some(left, left.size()));
+}
+
 }  // namespace
+
+bool can_correct(const ConditionResult& result) {
+  return result.summary.has_cycle && !result.genes.empty();
+}
 
 void write_corrected(const std::filesystem::path& file, const Input& input, const Findings& findings) {
   const Cells cells = kept_cells(input.design);
@@ -47,13 +63,23 @@ void write_corrected(const std::filesystem::path& file, const Input& input, cons
     phases.codes.push_back(row.phase == Phase::unnamed ? data::Labels::missing : static_cast<int>(row.phase));
   }
 
-  io::H5adWriter writer(file, names, input.names.genes);
+  Genes genes;
+  std::vector<std::string> gene_names;
+  std::vector<std::string> symbols;
+  for (std::uint32_t gene = 0; gene < input.expression.genes(); ++gene) {
+    if (!input.allows(gene)) continue;
+    genes.push_back(gene);
+    gene_names.push_back(input.names.genes[gene]);
+    symbols.push_back(input.names.gene_symbols[gene]);
+  }
+
+  io::H5adWriter writer(file, names, gene_names);
   writer.obs("condition", conditions);
   writer.obs("angle", angles);
   writer.obs("angle_sd", sds);
   writer.obs("phase", phases);
-  writer.var("gene_symbol", input.names.gene_symbols);
-  writer.uns("values", input.expression.normalisation().describe() + ", with the cell cycle removed");
+  writer.var("gene_symbol", symbols);
+  writer.uns("values", describe_values(input, findings));
 
   std::vector<Matrix> parts;
   for (const ConditionResult& result : findings.conditions) {
@@ -68,6 +94,7 @@ void write_corrected(const std::filesystem::path& file, const Input& input, cons
       numerics::multiply(terms.row(row), parts[conditions.codes[first + row]], block.row(row),
                          numerics::Into::subtract);
     }
+    if (std::ssize(genes) < block.cols()) block = rings::columns_of(block, genes);
     matrix.append(std::span(block.data(), block.size()));
   });
   writer.finish();

@@ -16,9 +16,14 @@ namespace {
 using numerics::Matrix;
 
 /// Up to 256 cells from all over the input.
-Matrix probe_values(const staging::CellStore& store, const Cells& kept) {
+Cells probe_cells(const Cells& kept) {
   Cells cells(std::min<std::size_t>(kept.size(), 256));
   for (std::size_t k = 0; k < cells.size(); ++k) cells[k] = kept[k * kept.size() / cells.size()];
+  return cells;
+}
+
+Matrix probe_values(const staging::CellStore& store, const Cells& kept) {
+  const Cells cells = probe_cells(kept);
   Matrix values(cells.size(), store.genes());
   store.fetch(cells, values);
   return values;
@@ -122,6 +127,28 @@ std::vector<std::uint32_t> Expression::detections(std::span<const std::uint32_t>
   });
   detected = (spread > 0).select(detected, 0);
   return {detected.begin(), detected.end()};
+}
+
+std::vector<float> Expression::library_shares() const {
+  if (normalisation_.values == Values::log) return {};
+  const Cells cells = probe_cells(kept_cells(design_));
+  Eigen::ArrayXd totals = Eigen::ArrayXd::Zero(static_cast<Eigen::Index>(genes()));
+  fetch_blocks(cells, [&](std::size_t /*first*/, const Matrix& block) {
+    for (const auto& cell : block.rowwise()) totals += cell.array().cast<double>();
+  });
+  double libraries = 0;
+  for (const std::uint32_t cell : cells) libraries += design_.library_size[cell];
+  const Eigen::ArrayXf shares = (totals / libraries).cast<float>();
+  return {shares.begin(), shares.end()};
+}
+
+std::vector<float> Expression::weighted_totals(std::span<const std::uint32_t> cells,
+                                               const Eigen::VectorXf& weights) const {
+  std::vector<float> totals;
+  fetch_blocks(cells, [&](std::size_t /*first*/, const Matrix& block) {
+    for (const auto& cell : block.rowwise()) totals.push_back(cell.dot(weights));
+  });
+  return totals;
 }
 
 }  // namespace guidesweep::studies::cycle

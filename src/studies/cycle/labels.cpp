@@ -40,6 +40,15 @@ MeasuredLabels angles_in(const std::vector<double>& numbers, const std::string& 
   return {{}, {numbers.begin(), numbers.end()}};
 }
 
+/// A column of numbers in a CSV matrix is read as a gene, and the fit would see it.
+void refuse_as_gene(const std::string& column, const data::Annotations& input) {
+  if (std::ranges::count(input.genes, column) == 0) return;
+  throw InputError(
+      "{}: the labels' column {} is among its genes, where the fit would see it. Take it out of the matrix, "
+      "and give it in a file of its own with --labels.",
+      input.name, data::quote(column));
+}
+
 /// Row `rows[cell]` of the column is the cell's.
 MeasuredLabels labels_in(const data::Table& table, const std::string& column,
                          const std::vector<std::int64_t>& rows, const std::string& source) {
@@ -73,10 +82,12 @@ MeasuredLabels read_labels(const std::filesystem::path& file, const data::Annota
   if (std::ranges::count(input.cells, columns[0]) > 0) {
     throw InputError("{}: its first row is a cell's. Add a header row, such as cell,phase.", file.string());
   }
+  if (columns.size() > 2) refuse_as_gene(*column, input);  // The matrix itself, perhaps.
   return labels_in(table, *column, rows, file.string());
 }
 
 MeasuredLabels labels_in_column(const data::Annotations& input, const std::string& column) {
+  refuse_as_gene(column, input);
   std::vector<std::int64_t> rows(input.cells.size());
   std::iota(rows.begin(), rows.end(), 0);
   return labels_in(input.cell_table, column, rows,

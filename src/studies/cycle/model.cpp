@@ -1,6 +1,7 @@
 #include "guidesweep/studies/cycle/model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/base/hash.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr std::string_view model_heading = "guidesweep cycle model 1\n";
 constexpr std::size_t checksum_digits = 16;
+constexpr std::string_view borrowed_verdict =
+    "Placed by a saved model. The verdict on the cells that it was fitted on: ";
 
 std::string checksum_of(std::string_view payload) {
   return fmt::format("{:016x}", hash_bytes(payload));
@@ -68,6 +71,17 @@ void move_batches(rings::Scaling& scaling, const SavedModel& model, const data::
   scaling.means = std::move(means);
 }
 
+void note_unknown_batches(const SavedModel& model, const data::Labels& batch,
+                          std::vector<std::string>& notes) {
+  if (model.batches.size() < 2 && batch.levels.size() < 2) return;
+  std::vector<std::string> unknown = batch.levels;
+  std::erase_if(unknown,
+                [&](const std::string& name) { return std::ranges::count(model.batches, name) > 0; });
+  if (unknown.empty()) return;
+  notes.push_back(fmt::format("the model knows the batches {}, so no batch effect is taken out of {}",
+                              data::quote_some(model.batches), data::quote_some(unknown)));
+}
+
 }  // namespace
 
 Bytes pack_model(const SavedModel& model) {
@@ -98,10 +112,12 @@ SavedModel adopt_model(const SavedModel& model, const data::Annotations& input,
   }
 
   const std::vector<std::int64_t> matches = match_genes(model, input);
-  SavedModel adopted{model.normalisation, input.genes, input.gene_symbols, design.batch.levels, {}};
+  SavedModel adopted{model.normalisation, input.genes, input.gene_symbols, {}, design.batch.levels, {}};
+  note_unknown_batches(model, design.batch, notes);
   for (const std::string& condition : design.condition.levels) {
     ConditionModel& own = adopted.conditions.emplace_back(model_for(model, condition));
     own.summary.condition = condition;
+    if (!own.summary.verdict.starts_with(borrowed_verdict)) own.summary.verdict.insert(0, borrowed_verdict);
     move_batches(own.scaling, model, design.batch);
     const std::vector<std::string> absent = move_genes(own.scaling, model, matches);
     if (absent.empty()) continue;
@@ -116,6 +132,24 @@ SavedModel adopt_model(const SavedModel& model, const data::Annotations& input,
     notes.push_back(lack + "; they are held at their means");
   }
   return adopted;
+}
+
+void match_library_sizes(const SavedModel& model, const data::Annotations& input,
+                         const Expression& expression, data::CellDesign& design) {
+  const std::vector<std::int64_t> matches = match_genes(model, input);
+  Eigen::VectorXf in_both = Eigen::VectorXf::Zero(std::ssize(input.genes));
+  double share = 0;
+  for (std::size_t gene = 0; gene < model.library_shares.size(); ++gene) {
+    if (matches[gene] < 0 || in_both[matches[gene]] > 0) continue;
+    in_both[matches[gene]] = 1;
+    share += model.library_shares[gene];
+  }
+  const bool totals_agree = in_both.minCoeff() > 0 && std::abs(share - 1) < 1e-5;
+  if (totals_agree || !(share > 0)) return;
+
+  const Cells cells = kept_cells(design);
+  const std::vector<float> totals = expression.weighted_totals(cells, in_both / static_cast<float>(share));
+  for (std::size_t row = 0; row < cells.size(); ++row) design.library_size[cells[row]] = totals[row];
 }
 
 }  // namespace guidesweep::studies::cycle

@@ -101,11 +101,8 @@ std::unique_ptr<sweep::Unit> CycleStudy::load(std::size_t unit) const {
 
 Findings CycleStudy::findings(const sweep::UnitResults& results) const {
   Findings findings{describe_run(input_, options_), {}, {}};
-  SavedModel model{input_.expression.normalisation(),
-                   input_.names.genes,
-                   input_.names.gene_symbols,
-                   input_.design.batch.levels,
-                   {}};
+  SavedModel model{input_.expression.normalisation(),  input_.names.genes,         input_.names.gene_symbols,
+                   input_.expression.library_shares(), input_.design.batch.levels, {}};
   for (std::size_t unit = 0; unit < units(); ++unit) {
     auto outcome = from_bytes<ConditionOutcome>(results.read(unit));
     model.conditions.push_back(std::move(outcome.model));

@@ -70,6 +70,13 @@ class Expression {
   /// Per gene, in how many of the cells it is not 0; none if it is the same in all.
   std::vector<std::uint32_t> detections(std::span<const std::uint32_t> cells) const;
 
+  /// Per gene, its usual share of a cell's library. Empty for log values.
+  std::vector<float> library_shares() const;
+
+  /// Per cell, the sum of the stored values, each times its gene's weight.
+  std::vector<float> weighted_totals(std::span<const std::uint32_t> cells,
+                                     const Eigen::VectorXf& weights) const;
+
  private:
   void fetch_blocks(std::span<const std::uint32_t> cells,
                     const std::function<void(std::size_t, numerics::Matrix&)>& visit) const;

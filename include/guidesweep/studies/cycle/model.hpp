@@ -32,12 +32,13 @@ struct SavedModel {
   Normalisation normalisation;
   std::vector<std::string> genes;
   std::vector<std::string> gene_symbols;
+  std::vector<float> library_shares;  ///< Per gene; empty for log values, and once adopted.
   std::vector<std::string> batches;
   std::vector<ConditionModel> conditions;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(normalisation, genes, gene_symbols, batches, conditions);
+    archive(normalisation, genes, gene_symbols, library_shares, batches, conditions);
   }
 };
 
@@ -51,5 +52,10 @@ SavedModel unpack_model(const Bytes& bytes, const std::string& source);
 /// by symbol. Throws an InputError if it does not suit the input. Adds what the user should know to `notes`.
 SavedModel adopt_model(const SavedModel& model, const data::Annotations& input,
                        const data::CellDesign& design, Values values, std::vector<std::string>& notes);
+
+/// A file with more or fewer genes than the model's has other totals for the same cells. This sets each
+/// library size to what the model's file would have shown, judging by the genes that both have.
+void match_library_sizes(const SavedModel& model, const data::Annotations& input,
+                         const Expression& expression, data::CellDesign& design);
 
 }  // namespace guidesweep::studies::cycle
