@@ -23,6 +23,9 @@ function(guidesweep_area name)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(guidesweep_${name} ${ARGN})
+  if(GUIDESWEEP_SANITIZE)
+    target_link_options(guidesweep_${name} INTERFACE -fsanitize=address,undefined)
+  endif()
 
   # Highway compiles a *_simd.cpp file once per instruction set, by including it again.
   list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")

@@ -50,3 +50,9 @@ set_tests_properties(test_slurm PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 
 # The readers' kernels are tested on each instruction set.
 target_link_libraries(test_io PRIVATE guidesweep::numerics)
+
+if(GUIDESWEEP_SANITIZE)
+  # Open MPI never frees its start-up allocations, and the sanitized program is many times slower.
+  get_directory_property(all_tests TESTS)
+  set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 TIMEOUT 3600)
+endif()

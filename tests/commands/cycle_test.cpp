@@ -265,7 +265,7 @@ TEST_CASE("The paper's preprocessing keeps the middle half of the cells and half
   const std::string job = (source_dir() / "jobs/cycle-paper.ini").string();
   work.succeed(CyclingCells::cycle("--gene-type all --out run --job " + job));
   CHECK(work.figure("cells") == Approx(CyclingCells::cells / 2).margin(3));
-  CHECK(work.figure("fitted_genes") == CyclingCells::genes / 2);
+  CHECK(work.figure("fitted_genes") == CyclingCells::genes / 2.0);
 }
 
 TEST_CASE("cycle refuses bad input before it writes anything") {

@@ -58,6 +58,7 @@ TEST_CASE("q-values step up from the largest p-value and leave out what was not 
 TEST_CASE("a golden-section search closes in on the maximum at the golden rate") {
   const double peak = GENERATE(-3.0, -2.2, 0.0, 1.7, 5.0);
   std::vector<double> values;
+  values.reserve(20);
   for (int step = 0; step < 20; ++step)
     values.push_back(-std::abs(golden_section_point(-3, 5, values) - peak));
   CHECK(-std::ranges::max(values) < 8 * std::pow(0.6181, 19));
