@@ -39,8 +39,9 @@ Angles angles_of(const Positions& positions) {
 
 Positions Frame::operator()(const Positions& positions) const {
   // Eigen would broadcast a complex scalar through a misaligned double.
-  const std::complex<float> turn = std::polar(1.0F, rotation);
-  return positions.unaryExpr([&](std::complex<float> at) { return turn * (mirrored ? std::conj(at) : at); });
+  const std::complex<float> factor = std::polar(1.0F, rotation);
+  return positions.unaryExpr(
+      [&](std::complex<float> at) { return factor * (mirrored ? std::conj(at) : at); });
 }
 
 Frame Frame::then(const Frame& next) const {
