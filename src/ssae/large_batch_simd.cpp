@@ -21,16 +21,20 @@ HWY_INLINE void update_weights(const Step& step, const GeneBlock& block, const V
   // A plain step is linear in the gradient, so it can take a few cells at a time and read them in long runs.
   const size_t cells = step.cells.size();
   const size_t chunk = step.update.adam ? cells : 16;
+  // Adam streams three rows for each unit, and the hardware prefetches only so many streams.
+  const size_t band = step.update.adam ? 4 : block.units;
   with_optimiser(step.update, block, [&](const auto& move) HWY_ATTR {
-    for (size_t first = 0; first < cells; first += chunk) {
-      const UnitValues<const float> factors{&step.factors(0, first), step.factors.stride};
-      outer_products(
-          block.units, block.genes, std::min(chunk, cells - first), factors,
-          [&](size_t cell) { return values(first + cell); },
-          [&](size_t unit, size_t gene, size_t, Vector gradient) HWY_ATTR {
-            const size_t at = unit * block.stride + gene;
-            move(at, hn::Load(floats, block.weights + at), gradient);
-          });
+    for (size_t top = 0; top < block.units; top += band) {
+      for (size_t first = 0; first < cells; first += chunk) {
+        const UnitValues<const float> factors{&step.factors(top, first), step.factors.stride};
+        outer_products(
+            std::min(band, block.units - top), block.genes, std::min(chunk, cells - first), factors,
+            [&](size_t cell) { return values(first + cell); },
+            [&](size_t unit, size_t gene, size_t, Vector gradient) HWY_ATTR {
+              const size_t at = (top + unit) * block.stride + gene;
+              move(at, hn::Load(floats, block.weights + at), gradient);
+            });
+      }
     }
   });
 }
