@@ -22,9 +22,7 @@ Genes all_genes(Index count) {
 }
 
 Genes highest_first(const Eigen::ArrayXf& scores) {
-  Genes genes = all_genes(scores.size());
-  std::ranges::stable_sort(genes, std::greater{}, [&](std::uint32_t gene) { return scores[gene]; });
-  return genes;
+  return numerics::descending_order({scores.data(), static_cast<std::size_t>(scores.size())});
 }
 
 Scaling scale_every_gene(const Sample& sample) {

@@ -58,6 +58,12 @@ Eigen::ArrayXd angles_of(const Screen& screen, const Cells& cells) {
   return angles.allFinite() ? angles : Eigen::ArrayXd();
 }
 
+numerics::Covariates batches_of(const Screen& screen, const Cells& cells) {
+  numerics::Covariates batches{{}, Eigen::MatrixXd(cells.size(), 0)};
+  for (const auto cell : cells) batches.stratum.push_back(screen.design.batch.codes[cell]);
+  return batches;
+}
+
 Confounders confounders_of(const Screen& screen, const Cells& cells, const Eigen::VectorXd& library,
                            bool with_cycle) {
   Eigen::ArrayXd depth = library.array().log();
@@ -67,8 +73,7 @@ Confounders confounders_of(const Screen& screen, const Cells& cells, const Eigen
   const Eigen::ArrayXd bounded = (depth / 2).tanh();
   const Eigen::ArrayXd angles = with_cycle ? angles_of(screen, cells) : Eigen::ArrayXd();
 
-  numerics::Covariates batches{{}, Eigen::MatrixXd(cells.size(), 0)};
-  for (const auto cell : cells) batches.stratum.push_back(screen.design.batch.codes[cell]);
+  const numerics::Covariates batches = batches_of(screen, cells);
   Confounders confounders{batches, batches};
   for (int power = 1; power <= 3; ++power) {
     append(confounders.all, power == 1 ? depth : bounded.pow(power));

@@ -14,8 +14,7 @@ using numerics::Matrix;
 
 GeneSums sum_genes(const Screen& screen, const Cohort& cohort, const VectorXd& library) {
   Matrix weights = Matrix::Ones(3, library.size());
-  for (const auto [first, size] :
-       numerics::strata_of(confounders_of(screen, cohort.cells, library, false).all)) {
+  for (const auto [first, size] : numerics::strata_of(batches_of(screen, cohort.cells))) {
     const auto targeted = cohort.targeted.segment(first, size).transpose().array();
     const auto sizes = library.segment(first, size).transpose().array();
     const double targeted_share = (targeted * sizes).sum() / sizes.sum();

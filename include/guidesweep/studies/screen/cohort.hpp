@@ -34,6 +34,9 @@ Cohort draw_cohort(const Group& group, const Roster& roster, const data::Labels&
 
 Eigen::VectorXd library_sizes(const Screen& screen, const Cells& cells);
 
+/// The cells' batches as strata, with no other covariate.
+numerics::Covariates batches_of(const Screen& screen, const Cells& cells);
+
 /// What else may set cells apart: batch, a smooth curve in library size and, if asked for and known, a smooth
 /// curve round the cell cycle.
 struct Confounders {
