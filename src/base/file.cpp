@@ -62,8 +62,10 @@ File File::open(const std::filesystem::path& path) {
 }
 
 File File::append_to(const std::filesystem::path& path, std::uint64_t keep) {
-  File file(path, O_WRONLY | O_CREAT);
-  if (ftruncate(file.descriptor_, static_cast<off_t>(keep)) != 0) file.fail("write");
+  // Unlike ftruncate, O_TRUNC leaves a new file alone. ext4 writes out all of a file that was cut to nothing
+  // when it is closed, and the next sync of any other file waits for that.
+  File file(path, O_WRONLY | O_CREAT | (keep == 0 ? O_TRUNC : 0));
+  if (keep > 0 && ftruncate(file.descriptor_, static_cast<off_t>(keep)) != 0) file.fail("write");
   file.size_ = keep;
   return file;
 }
