@@ -61,18 +61,38 @@ std::size_t seek_non_count(const float* values, std::size_t count) {
 }
 
 void add_up(const float* values, std::size_t count, RowTotals* totals) {
-  // Separate sums let the compiler vectorise the additions, and fix their order on every instruction set.
+  // As many separate sums on every instruction set, so that all round alike.
   constexpr std::size_t ways = 16;
-  double sums[ways] = {};
-  for (std::size_t at = 0; at + ways <= count; at += ways) {
-    for (std::size_t way = 0; way < ways; ++way) sums[way] += values[at + way];
-  }
-  for (std::size_t at = count - count % ways; at < count; ++at) totals->sum += values[at];
-  for (const double sum : sums) totals->sum += sum;
+  constexpr hn::ScalableTag<double> doubles;
+  constexpr hn::Rebind<float, decltype(doubles)> narrow;
+  constexpr std::size_t width = hn::MaxLanes(doubles);
+  hn::Vec<decltype(doubles)> sums[ways / width];
+  for (auto& sum : sums) sum = hn::Zero(doubles);
+  auto zeros = hn::Zero(words);
 
-  std::uint32_t non_zeros = 0;
-  for (std::size_t at = 0; at < count; ++at) non_zeros += values[at] != 0 ? 1 : 0;
-  totals->non_zeros = non_zeros;
+  std::size_t at = 0;
+  for (; at + ways <= count; at += ways) {
+#pragma GCC unroll 16
+    for (std::size_t way = 0; way < ways; way += width) {
+      const auto next = hn::PromoteTo(doubles, hn::LoadU(narrow, values + at + way));
+      sums[way / width] = hn::Add(sums[way / width], next);
+    }
+#pragma GCC unroll 16
+    for (std::size_t way = 0; way < ways; way += vector_width) {
+      const auto is_zero = hn::Eq(hn::LoadU(floats, values + at + way), hn::Zero(floats));
+      zeros = hn::Sub(zeros, hn::BitCast(words, hn::VecFromMask(floats, is_zero)));  // True is -1.
+    }
+  }
+  RowTotals found{0, static_cast<std::uint32_t>(at) - hn::GetLane(hn::SumOfLanes(words, zeros))};
+  for (; at < count; ++at) {
+    found.sum += values[at];
+    found.non_zeros += values[at] != 0 ? 1 : 0;
+  }
+  double of_way[ways];
+#pragma GCC unroll 16
+  for (std::size_t way = 0; way < ways; way += width) hn::StoreU(sums[way / width], doubles, of_way + way);
+  for (const double sum : of_way) found.sum += sum;
+  *totals = found;
 }
 
 }  // namespace guidesweep::io::HWY_NAMESPACE
