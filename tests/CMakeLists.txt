@@ -16,16 +16,15 @@ set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\";MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")
 
 # scripts/sanitize.sh builds this target, and runs the cases with the label quick: those of commands that have the tag
-# [quick], and those of other folders that lack the tag [slow]. The studies' fits are reached through commands.
+# [quick], those of the mixed folders that lack the tag [slow], and all others but the slow folders'. The studies' fits
+# are reached through commands.
 add_custom_target(quick_tests)
-set(slow_folders ring cycle screen)
+set(slow_folders ring screen)
+set(mixed_folders engine publish)
 
 # guidesweep_tests(FOLDER libraries...): tests/FOLDER as the program test_FOLDER. Each case is a CTest test.
 function(guidesweep_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
   target_include_directories(test_${folder} PRIVATE ${PROJECT_SOURCE_DIR}/src/${folder})
@@ -38,9 +37,12 @@ function(guidesweep_tests folder)
   if(folder STREQUAL commands)
     set(quick "[quick]")
     set(others "~[quick]~[.]")
-  else()
+  elseif(folder IN_LIST mixed_folders)
     set(quick "~[slow]~[.]")
     set(others "[slow]")
+  else()
+    catch_discover_tests(test_${folder} ${each_case} LABELS quick)
+    return()
   endif()
   catch_discover_tests(test_${folder} TEST_SPEC ${quick} ${each_case} LABELS quick)
   catch_discover_tests(test_${folder} TEST_SPEC ${others} ${each_case})
@@ -69,7 +71,6 @@ foreach(name mpirun caching slurm)
   set_tests_properties(hosts:${name} PROPERTIES COST 100 TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
 
-# The readers' kernels are tested on each instruction set.
 target_link_libraries(test_read PRIVATE guidesweep::hdf5 guidesweep::stage guidesweep::resolve)
 foreach(area publish commands)
   target_link_libraries(test_${area} PRIVATE nlohmann_json::nlohmann_json)
