@@ -46,15 +46,24 @@ Labels tidy(Labels labels, LevelOrder order) {
   const auto name_of = [&](std::size_t level) -> const auto& {
     return labels.levels[level];
   };
-  if (order == LevelOrder::by_name) std::ranges::sort(used, {}, name_of);
+  const auto ascends = [&] {
+    return std::ranges::adjacent_find(used, std::greater_equal(), name_of) == used.end();
+  };
+  if (order == LevelOrder::by_name && !ascends()) std::ranges::sort(used, {}, name_of);
+  const bool are_distinct = ascends();
 
+  // The keys view `levels`, which never moves.
   std::vector<std::string> levels;
+  levels.reserve(used.size());
   std::vector<std::int32_t> new_code(counts.size(), Labels::missing);
   std::unordered_map<std::string_view, std::int32_t> code_of;
   for (const std::size_t level : used) {
-    const auto [entry, is_new] = code_of.try_emplace(name_of(level), levels.size());
-    if (is_new) levels.push_back(name_of(level));
+    new_code[level] = static_cast<std::int32_t>(levels.size());
+    const std::string& name = levels.emplace_back(std::move(labels.levels[level]));
+    if (are_distinct) continue;
+    const auto [entry, is_new] = code_of.try_emplace(name, new_code[level]);
     new_code[level] = entry->second;
+    if (!is_new) levels.pop_back();
   }
   for (auto& code : labels.codes) code = code == Labels::missing ? code : new_code[code];
   return {std::move(levels), std::move(labels.codes)};

@@ -45,20 +45,28 @@ bool is_word_edge(std::string_view name, std::size_t at) {
   return is(std::isupper, at) && (is(std::islower, at - 1) || is(std::islower, at + 1));
 }
 
-}  // namespace
-
-std::string fold(std::string_view name) {
+/// The first `most` letters of fold(name).
+std::string fold_start(std::string_view name, std::size_t most) {
   // <cctype> would cost two calls a letter, and a screen's labels may have millions.
   std::string folded;
   for (const unsigned char letter : name) {
+    if (folded.size() == most) break;
     const char lower = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
     if (letter >= 0x80 || (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9')) folded += lower;
   }
   return folded;
 }
 
+}  // namespace
+
+std::string fold(std::string_view name) {
+  return fold_start(name, name.size());
+}
+
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, fold(name)) > 0;
+  // A label may list dozens of guides, of which the first letters settle it.
+  const std::size_t longest = std::ranges::max(words, {}, &std::string_view::size).size();
+  return std::ranges::count(words, fold_start(name, longest + 1)) > 0;
 }
 
 bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
@@ -81,7 +89,7 @@ bool has_word(std::string_view name, std::initializer_list<std::string_view> wor
 }
 
 bool is_missing(std::string_view text) {
-  constexpr std::array spellings{"", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan"};
+  constexpr std::array<std::string_view, 8> spellings{"", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan"};
   return std::ranges::find(spellings, text) != spellings.end();
 }
 

@@ -9,6 +9,9 @@
 
 namespace guidesweep::resolve {
 
+/// The names between any of `separators`, without leading spaces. None is empty.
+std::vector<std::string_view> split_names(std::string_view list, std::string_view separators);
+
 /// A label for each cell, or the reason why it has none.
 struct Assignment {
   Labels labels;

@@ -75,8 +75,8 @@ GuideTargets known_targets(const Annotations& input) {
   return targets;
 }
 
-GuideTargets targets_of(const Names& guides, const Annotations& input, const Names& controls, Names& notes) {
-  const GuideTargets known = known_targets(input);
+GuideTargets targets_of(const Names& guides, const Annotations& input, const GuideTargets& known,
+                        const Names& controls, Names& notes) {
   if (known.empty()) {
     auto targets = targets_from_names(guides, controls, input.gene_symbols);
     if (!targets.empty()) {
@@ -248,11 +248,12 @@ Labels find_targets(const Annotations& input, const DesignOptions& options, cons
   if (!target_column && !guide_column && input.guides.empty()) refuse_missing_targets(input);
 
   const FailureNames failures{target_column ? "no target" : "no guide", several_targets};
+  const GuideTargets known = known_targets(input);
   Assignment calls;
   design.guide.codes.assign(input.cells.size(), Labels::missing);
   if (guide_column) {
     calls = called_labels(table, *guide_column, named, failures);
-    design.guide = normalise_separators(calls.labels, known_targets(input));
+    design.guide = normalise_separators(std::move(calls.labels), known);
   }
 
   TaggedCells cells;
@@ -270,10 +271,10 @@ Labels find_targets(const Annotations& input, const DesignOptions& options, cons
     cells = {tags_from_labels(calls.labels, {}), {}, false};
     for (const auto& target : cells.tags.names) targets[target] = target;
   } else if (guide_column) {
-    cells.tags = tags_from_labels(design.guide, known_targets(input));
-    targets = targets_of(cells.tags.names, input, named, design.notes);
+    cells.tags = tags_from_labels(design.guide, known);
+    targets = targets_of(cells.tags.names, input, known, named, design.notes);
   } else {
-    targets = targets_of(input.guides, input, named, design.notes);
+    targets = targets_of(input.guides, input, known, named, design.notes);
     if (summary != nullptr) call_guides(true);
     design.notes.push_back(
         fmt::format("Guides are assigned from the counts of {} guides.", input.guides.size()));
@@ -289,8 +290,7 @@ Labels find_targets(const Annotations& input, const DesignOptions& options, cons
   if (options.compare_with == Reference::others ||
       (options.compare_with == Reference::automatic && seems_many)) {
     if (has_counts) call_guides(false);
-    if (target_column && guide_column)
-      use_guides(tags_from_labels(design.guide, known_targets(input)), cells);
+    if (target_column && guide_column) use_guides(tags_from_labels(design.guide, known), cells);
     assign_all_targets(cells, design);
     adjust_for_guides(in_library.value_or(count_guides(cells.tags)), design);
     // A cell without a guide is one of the others.

@@ -4,17 +4,19 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace guidesweep::resolve {
 namespace {
 
 using TargetList = std::vector<std::string>;
 
-/// The distinct perturbations in a set. A tag for A+B is one.
+/// The distinct perturbations in a set. A tag for A+B is one. Three stand for any more.
 std::set<TargetList> perturbations_in(const TagSets::Set& set, const TaggedCells& cells) {
   std::set<TargetList> found;
   for (const auto tag : set) {
     if (!cells.meanings[tag].targets.empty()) found.insert(cells.meanings[tag].targets);
+    if (found.size() == 3) break;
   }
   return found;
 }
@@ -155,14 +157,12 @@ void assign_all_targets(const TaggedCells& cells, CellDesign& design) {
   const std::vector<std::int32_t> none(cells.tags.set_of_cell.size(), Labels::missing);
   design.target.codes = none;
   design.guide = {cells.tags_are_guides ? cells.tags.names : TargetList(), none};
+  std::vector<std::int64_t> last_cell(design.target.levels.size(), -1);
   for (std::uint32_t cell = 0; cell < none.size(); ++cell) {
-    const auto first = std::ssize(design.carried);
     for (const std::int32_t tag : cells.tags.sets[cells.tags.set_of_cell[cell]]) {
       for (const std::int32_t target : targets_of_tag[tag]) {
         // Of two guides for one target, the first stands for the cell.
-        const auto known = std::span(design.carried).subspan(first);
-        if (!design.is_control[target] && std::ranges::count(known, target, &CarriedTarget::target) > 0)
-          continue;
+        if (std::exchange(last_cell[target], cell) == cell && !design.is_control[target]) continue;
         design.carried.push_back({cell, target, cells.tags_are_guides ? tag : Labels::missing});
       }
     }

@@ -39,9 +39,8 @@ std::vector<std::uint32_t> GeneFinder::named(const std::string& name) const {
 std::vector<std::uint32_t> GeneFinder::named_in(const std::string& label) const {
   if (auto genes = named(label); !genes.empty()) return genes;
   std::set<std::vector<std::uint32_t>> found;
-  for (std::size_t start = 0, end = 0; start < label.size(); start = end + 1) {
-    end = std::min(label.find_first_of("_ :/", start), label.size());
-    std::string field = label.substr(start, end - start);
+  for (const std::string_view part : split_names(label, "_ :/")) {
+    std::string field(part);
     if (field.starts_with("sg")) field.erase(0, 2);
     // A guide's number may follow. Any other ending, as in HLA-A or KIF9-AS1, makes another gene.
     const std::size_t last = field.find_last_not_of("0123456789");

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "assignment.hpp"
 #include "input/steps.hpp"
 
 namespace guidesweep::resolve {
@@ -117,18 +118,15 @@ Mapping read_hashtag_table(const std::filesystem::path& file) {
     const auto lists = texts_of(table, conditions.size(), {key});
     for (std::size_t row = 0; row < lists.size(); ++row) {
       // Cell Ranger's list of samples joins a sample's tags with bars.
-      for (std::size_t start = 0, end = 0; start < lists[row].size() && !conditions[row].empty();
-           start = end + 1) {
-        end = std::min(lists[row].find('|', start), lists[row].size());
-        const auto& [hashtag, first] =
-            *mapping.emplace(lists[row].substr(start, end - start), conditions[row]).first;
+      for (const std::string_view tag : split_names(lists[row], "|")) {
+        if (conditions[row].empty()) break;
+        const auto& [hashtag, first] = *mapping.emplace(tag, conditions[row]).first;
         if (first == conditions[row] || table.find(key) != table.find_any(keys)) continue;
         throw InputError("{} gives {} both {} and {}. Keep one.", file.string(), quote(hashtag), quote(first),
                          quote(conditions[row]));
       }
     }
   }
-  mapping.erase("");
   if (mapping.empty()) throw InputError("{} gives no condition.", file.string());
   return mapping;
 }
