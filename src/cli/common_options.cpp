@@ -1,5 +1,6 @@
 #include "common_options.hpp"
 
+#include "resolve/library_sizes.hpp"
 #include "resolve/open_object.hpp"
 
 namespace guidesweep::cli {
@@ -107,7 +108,7 @@ void declare_input_options(Options& options, io::ReadOptions& read, data::Design
 
 io::Dataset open_input(const Call& call, io::ReadOptions read, const data::DesignOptions& design) {
   // Where a column gives the library sizes, the matrix's totals say nothing of them.
-  const double least = design.library_size_column.empty() ? design.filters.min_umis : 1;
+  const double least = resolve::named_size_column(design).empty() ? design.filters.min_umis : 1;
   read.min_umis = std::max<double>(least, design.filters.min_genes);
   return resolve::open_object(read, call.object);
 }

@@ -2,6 +2,7 @@
 
 #include "guidesweep/base/error.hpp"
 #include "resolve/design_cells.hpp"
+#include "resolve/library_sizes.hpp"
 #include "stage/stage.hpp"
 #include "study.hpp"
 
@@ -28,7 +29,7 @@ Input resolve_input(const io::Dataset& dataset, const Options& options, const st
 
   Normalisation normalisation =
       choose_normalisation(*staged.cells, design, staged.summary, options.values, options.scale_to);
-  const bool sizes_are_totals = options.design.library_size_column.empty();
+  const bool sizes_are_totals = resolve::named_size_column(options.design).empty();
   if (options.middle_half_of_cells && sizes_are_totals && normalisation.values == Values::log) {
     throw InputError(
         "--umi-quartiles: {} holds log values, whose sums are not UMIs. Name each cell's total with "

@@ -8,6 +8,7 @@
 #include "cell_targets.hpp"
 #include "data/text.hpp"
 #include "guidesweep/base/error.hpp"
+#include "resolve/library_sizes.hpp"
 #include "target_genes.hpp"
 
 namespace guidesweep::resolve {
@@ -37,7 +38,7 @@ void drop_failures(Labels& dropped, const Labels& failures) {
 void apply_filters(CellDesign& design, const DesignOptions& options, const MatrixSummary& summary) {
   const CellFilters& filters = options.filters;
   // Only log values, whose sums may be anything, do without one.
-  const bool needs_size = summary.holds_counts || options.is_screen || !options.library_size_column.empty();
+  const bool needs_size = summary.holds_counts || options.is_screen || !named_size_column(options).empty();
   Labels& dropped = design.dropped;
   const auto& umis = design.library_size;
   drop_if(dropped, "no counts", [&](auto cell) { return summary.genes_detected[cell] == 0; });
@@ -203,7 +204,7 @@ void order_conditions(const Annotations& input, const DesignOptions& options, La
 std::vector<std::string> columns_in_use(const Annotations& input, const DesignOptions& options) {
   std::vector<std::string> used;
   for (const auto& column :
-       {condition_source(input, options).column, input.cell_table.find(options.library_size_column),
+       {condition_source(input, options).column, input.cell_table.find(named_size_column(options)),
         input.cell_table.find(options.type_column), find_target_column(input, options),
         find_guide_column(input, options)}) {
     if (column) used.push_back(*column);
@@ -216,8 +217,8 @@ std::vector<std::string> check_design(const Annotations& input, const DesignOpti
   cell_types(input, options.type_column);
   CellDesign design;
   find_batches(input, options, columns_in_use(input, options), design);
-  if (!options.library_size_column.empty() && !(options.is_screen && options.library_size_column == "none"))
-    input.cell_table.numbers(options.library_size_column);
+  if (const std::string column = named_size_column(options); !column.empty())
+    input.cell_table.numbers(column);
   if (options.is_screen) {
     find_targets(input, options, nullptr, design);
     if (!options.pairs.empty() || !options.gtf.empty()) find_pairs(input, GeneFinder(input), options, design);
@@ -231,9 +232,8 @@ CellDesign design_cells(const Annotations& input, const DesignOptions& options,
   CellDesign design;
   design.dropped.codes.assign(input.cells.size(), Labels::missing);
 
-  const auto sizes = options.library_size_column.empty()
-                         ? summary.total
-                         : input.cell_table.numbers(options.library_size_column);
+  const std::string size_column = named_size_column(options);
+  const auto sizes = size_column.empty() ? summary.total : input.cell_table.numbers(size_column);
   design.library_size.assign(sizes.begin(), sizes.end());
   apply_filters(design, options, summary);
 

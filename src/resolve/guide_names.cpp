@@ -111,6 +111,10 @@ bool could_name_target(std::string_view stem) {
 
 }  // namespace
 
+bool names_guides(const std::string& name) {
+  return has_word(name, {"guide", "grna", "sgrna", "protospacer", "sg"});
+}
+
 bool is_control_name(std::string_view label) {
   return !control_in(label, {}).empty();
 }

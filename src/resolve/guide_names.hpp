@@ -9,6 +9,9 @@
 
 namespace guidesweep::resolve {
 
+/// Whether a column or a file is named for guides.
+bool names_guides(const std::string& name);
+
 /// Whether `label` is one of the usual spellings of "non-targeting", numbered or not.
 bool is_control_name(std::string_view label);
 

@@ -1,14 +1,12 @@
 #include "resolve/suggest.hpp"
 
 #include <algorithm>
-#include <boost/math/statistics/bivariate_statistics.hpp>
-#include <cmath>
-#include <numeric>
 
 #include "batches.hpp"
 #include "cell_targets.hpp"
 #include "guide_names.hpp"
 #include "input/steps.hpp"
+#include "resolve/library_sizes.hpp"
 
 namespace guidesweep::resolve {
 namespace {
@@ -25,10 +23,6 @@ std::vector<std::string> text_levels(const Table& table, const std::string& name
   auto column = readable_column(table, name);
   return column && std::holds_alternative<Labels>(*column) ? as_labels(std::move(*column)).levels
                                                            : std::vector<std::string>();
-}
-
-bool names_guides(const std::string& name) {
-  return has_word(name, {"guide", "grna", "sgrna", "protospacer", "sg"});
 }
 
 /// Cuts that should do nothing, and cells without one. A run does not take them for controls unasked.
@@ -96,11 +90,6 @@ void suggest_guides(const Annotations& input, DesignOptions& options) {
     options.guide_column = name;
     return;
   }
-}
-
-/// Not so where the matrix was thinned to one depth after the column was made.
-bool rise_together(const std::vector<double>& sizes, const std::vector<double>& totals) {
-  return boost::math::statistics::correlation_coefficient(sizes, totals) > 0.3;
 }
 
 /// The columns that a run finds, and those with such a word in a longer name. Naming them turns the search
@@ -201,41 +190,12 @@ bool suggest_files(const Dataset& dataset, const DesignOptions& design, ReadOpti
   return false;
 }
 
-void find_library_sizes(const Annotations& input, const MatrixSummary& summary, DesignOptions& options,
-                        std::vector<std::string>& notes) {
-  if (options.library_size_column == "none") return options.library_size_column.clear();
-  if (!options.library_size_column.empty() || !summary.holds_counts) return;
-  const double in_matrix = std::accumulate(summary.total.begin(), summary.total.end(), 0.0);
-  double least = INFINITY;
-  for (const auto& name : input.cell_table.names()) {
-    if (!has_word(name, {"umi", "count", "ncount", "numi", "librarysize", "libsize"}) || names_guides(name) ||
-        has_word(name, {"read", "mread", "adt", "hto", "gdo", "atac", "sct", "gene", "mito", "mt", "ribo"})) {
-      continue;
-    }
-    try {
-      const auto sizes = input.cell_table.numbers(name);
-      const double sum = std::accumulate(sizes.begin(), sizes.end(), 0.0);
-      if (!std::ranges::equal(sizes, summary.total, std::greater_equal()) || sum >= least ||
-          !rise_together(sizes, summary.total))
-        continue;
-      least = sum;
-      options.library_size_column = sum > 1.1 * in_matrix ? name : "";
-    } catch (const InputError&) {
-      continue;  // Not numbers.
-    }
-  }
-  if (options.library_size_column.empty()) return;
-  notes.push_back(
-      fmt::format("The matrix has only {:.0f}% of the UMIs in {}, so that is taken for the library size. "
-                  "--library-size-column overrides, and 'none' takes the matrix's totals.",
-                  100 * in_matrix / least, quote(options.library_size_column)));
-}
-
 void suggest_design(const Annotations& input, const MatrixSummary& summary, DesignOptions& options,
                     std::vector<std::string>& notes) {
   suggest_targets(input, options, notes);
   suggest_guides(input, options);
-  find_library_sizes(input, summary, options, notes);
+  if (options.library_size_column.empty())
+    options.library_size_column = find_size_column(input, options, summary, notes);
   suggest_batches(input, options);
 }
 

@@ -8,7 +8,7 @@
 #include "listed_pairs.hpp"
 #include "methods.hpp"
 #include "resolve/design_cells.hpp"
-#include "resolve/suggest.hpp"
+#include "resolve/library_sizes.hpp"
 #include "stage/stage.hpp"
 #include "study.hpp"
 
@@ -74,7 +74,8 @@ Results run(const io::Dataset& dataset, const Options& options, Executor& execut
   ComparisonPlan plan;
   world.together([&] {
     std::vector<std::string> notes;
-    resolve::find_library_sizes(dataset, staged->summary, results.options.design, notes);
+    results.options.design.library_size_column =
+        resolve::find_size_column(dataset, options.design, staged->summary, notes);
     design = resolve::design_cells(dataset, results.options.design, staged->summary);
     if (!gene_sets.empty())
       notes.push_back(

@@ -20,6 +20,14 @@ void check_same_tables(const Workspace& folder, const std::string& reference, co
   }
 }
 
+TEST_CASE("library sizes of none keep no empty droplets, and stay in the command that inspect gives") {
+  const auto cells = SmallScreen::random(5, 50, 12).with_guides();
+  const Workspace folder;
+  write_anndata(create(folder, "raw.h5ad"), among_droplets(cells), "csr");
+  const std::string text = folder.succeed("inspect raw.h5ad --library-size-column none").out;
+  CHECK_THAT(text, Catch::Contains(": 50 cells") && Catch::Contains("--library-size-column none"));
+}
+
 TEST_CASE("every platform's layout gives the tables of the same counts in h5ad") {
   const Workspace folder;
   unpack_samples(folder);

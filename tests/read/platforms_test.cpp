@@ -69,16 +69,8 @@ TEST_CASE("a pooled matrix of Flex tells its samples by their probe barcodes") {
 }
 
 TEST_CASE("of an unfiltered matrix, only the cells are loaded") {
-  constexpr std::size_t barcodes = 50'000;
   const auto cells = SmallScreen::random(5, 50, 12).with_guides();
-  SmallScreen raw{{}, cells.features, cells.types, {}, Dense(barcodes, std::vector<double>(15))};
-  for (std::size_t barcode = 0; barcode < barcodes; ++barcode) {
-    const bool is_cell = barcode % 1000 == 7;
-    raw.cells.push_back(is_cell ? cells.cells[barcode / 1000] : "empty" + std::to_string(barcode));
-    raw.targets.push_back(is_cell ? cells.targets[barcode / 1000] : "");
-    if (barcode % 100 == 0) raw.values[barcode] = {1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 40, 0, 0};
-    if (is_cell) raw.values[barcode] = cells.values[barcode / 1000];
-  }
+  const SmallScreen raw = among_droplets(cells);
   const Workspace folder;
   write_10x_h5(create(folder, "raw.h5"), raw, 3);
   write_10x_folder(folder, "raw", raw, 3);
@@ -91,7 +83,7 @@ TEST_CASE("of an unfiltered matrix, only the cells are loaded") {
     CHECK(read_values(dataset) == cells.values);
     if (input == "raw.h5ad") CHECK(cell_column(dataset, "target") == cells.targets);
     options.min_umis = 2;
-    CHECK(io::open_dataset(options).cells.size() == 50 + barcodes / 100);
+    CHECK(io::open_dataset(options).cells.size() == 550);
   }
 }
 

@@ -338,4 +338,21 @@ inline std::string refusal_to_read(const io::ReadOptions& options) {
   return refusal([&] { read_values(io::open_dataset(options)); });
 }
 
+/// 50 cells with guides among 50,000 barcodes, of which 500 others have two UMIs of genes and 40 of a guide.
+inline SmallScreen among_droplets(const SmallScreen& cells) {
+  constexpr std::size_t barcodes = 50'000;
+  std::vector<double> ambient(cells.features.size());
+  SmallScreen raw{{}, cells.features, cells.types, {}, Dense(barcodes, ambient)};
+  ambient[0] = ambient[1] = 1;
+  ambient.back() = 40;
+  for (std::size_t barcode = 0; barcode < barcodes; ++barcode) {
+    const bool is_cell = barcode % 1000 == 7;
+    raw.cells.push_back(is_cell ? cells.cells[barcode / 1000] : "empty" + std::to_string(barcode));
+    raw.targets.push_back(is_cell ? cells.targets[barcode / 1000] : "");
+    if (barcode % 100 == 0) raw.values[barcode] = ambient;
+    if (is_cell) raw.values[barcode] = cells.values[barcode / 1000];
+  }
+  return raw;
+}
+
 }  // namespace guidesweep::testing

@@ -98,6 +98,13 @@ TEST_CASE("the suggested options name targets, guides, controls, batches and lib
   CHECK(options.library_size_column == "nCount_RNA");
 }
 
+TEST_CASE("library sizes of 'none' are the matrix's totals, and stay so in what is suggested") {
+  Screen screen{{"target", {"NT", "A"}}, {"total_umis", {"400"}}};
+  screen.options.library_size_column = "none";
+  CHECK(screen.suggested().library_size_column == "none");
+  CHECK(screen.design().library_size.front() == 100);
+}
+
 TEST_CASE("a column of guides is not suggested as targets, nor the matrix's own totals as library sizes") {
   Screen screen{{"sgRNA", {"NT_1", "A_1", "A_2"}}, {"total_counts", {"100"}}, {"umis_with_ambient", {"150"}}};
   const DesignOptions& options = screen.suggested();

@@ -11,11 +11,6 @@ namespace guidesweep::resolve {
 bool suggest_files(const io::Dataset& dataset, const DesignOptions& design, io::ReadOptions& options,
                    std::vector<std::string>& notes);
 
-/// A column of totals that are nowhere less than the matrix's own, and well above them: the matrix is a
-/// subset. A screen takes it unasked.
-void find_library_sizes(const Annotations& input, const MatrixSummary& summary, DesignOptions& options,
-                        std::vector<std::string>& notes);
-
 /// The columns of targets, guides, batches and library sizes, and unusual controls.
 void suggest_design(const Annotations& input, const MatrixSummary& summary, DesignOptions& options,
                     std::vector<std::string>& notes);
