@@ -9,6 +9,7 @@
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/base/version.hpp"
 #include "hdf5/handle.hpp"
+#include "resolve/open_object.hpp"
 
 // guidesweep._core: the command line's studies and views, on threads of the caller's process.
 namespace guidesweep {
@@ -83,6 +84,7 @@ void run(const std::string& name, const cli::Words& arguments, const py::object&
 PYBIND11_MODULE(_core, module) {
   const py::call_guard<Unattended> unattended;
   module.attr("version") = std::string(version());
+  module.attr("REPEATED_CELL_NAMES") = resolve::repeated_cell_names;
   py::register_exception<InputError>(module, "InputError", PyExc_ValueError);
   py::class_<std::stop_source>(module, "Stop", py::module_local())
       .def(py::init())

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import anndata
+import h5py
 import pandas as pd
 
 from . import _core
@@ -120,15 +121,24 @@ class Result:
             cells = cells if target is None else cells[cells["target"] == target]
             cells = cells.drop_duplicates("cell").filter(["cell", "score", "probability", "call"])
         names = anndata.utils.make_index_unique(data.obs_names.astype(str))
-        were_renamed = any("repeated cell names" in note for note in self.summary["notes"])
-        if were_renamed and len(names) != self.summary["cells"]:
-            raise _core.InputError("the run's cells had repeated names, so only the whole input can be annotated.")
+        self._require_same_cells_if_renamed(names)
         if not cells["cell"].isin(names).any():
             raise _core.InputError(
                 f"none of these cells is among the run's{f' cells of {target!r}' if target else ''}."
             )
         for name, values in cells.set_index("cell").drop(columns="condition", errors="ignore").reindex(names).items():
             data.obs[f"guidesweep_{name}"] = values.to_numpy() if values.dtype.kind == "f" else pd.Categorical(values)
+
+    def _require_same_cells_if_renamed(self, names: pd.Index) -> None:
+        """The ending that keeps a repeated name apart depends on the cells before it."""
+        if not any(_core.REPEATED_CELL_NAMES in note for note in self.summary["notes"]):
+            return
+        with h5py.File(self.path, locking=False) as results:
+            if names.equals(pd.Index(results["input_cells/name"].asstr("utf-8")[:])):
+                return
+        raise _core.InputError(
+            "the run's cells had repeated names, so only the whole input, in its own order, can be annotated."
+        )
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes a run's folder, as the command line does. The folder must be new or empty."""

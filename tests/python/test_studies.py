@@ -116,8 +116,9 @@ def test_odd_columns_do_no_harm_and_repeated_names_are_not_mixed_up(screen_file)
     result = guidesweep.screen(cells, seeds=1)
     result.annotate(cells)
     assert (cells.obs["guidesweep_call"].eq("perturbed") == cells.obs["true_responder"]).mean() > 0.9
-    with pytest.raises(guidesweep.InputError, match="repeated names"):
-        result.annotate(cells[400:].copy())
+    for others in (cells[400:], cells[np.arange(cells.n_obs)[::-1]]):
+        with pytest.raises(guidesweep.InputError, match="repeated names"):
+            result.annotate(others.copy())
 
 
 def test_a_panel_takes_its_library_sizes_from_a_column(screen_file):

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "input/steps.hpp"
+#include "resolve/open_object.hpp"
 
 namespace guidesweep::resolve {
 namespace {
@@ -16,7 +17,7 @@ void number_the_nameless(std::vector<std::string>& names, const char* prefix) {
 void keep_apart(std::vector<std::string>& names, const char* what, Dataset& dataset) {
   if (const std::size_t repeats = make_unique(names); repeats > 0) {
     dataset.notes.push_back(
-        fmt::format("{} repeated {} names are kept apart by the endings -1, -2 and so on.", repeats, what));
+        fmt::format("{} {} are kept apart by the endings -1, -2 and so on.", repeats, what));
   }
 }
 
@@ -114,7 +115,7 @@ void arrange(std::vector<ChosenMatrix> matrices, Lane& lane) {
     if (lane.placements.size() == 1) {
       lane.cells = std::move(matrix.cells.names);
       lane.cell_table = std::move(matrix.cells.table);
-      keep_apart(lane.cells, "cell", lane);
+      keep_apart(lane.cells, repeated_cell_names, lane);
     } else {
       make_unique(matrix.cells.names);
       placed.cells = match_names(matrix.cells.names, lane.cells);
@@ -128,9 +129,9 @@ void arrange(std::vector<ChosenMatrix> matrices, Lane& lane) {
     lane.notes.push_back(
         fmt::format("{} features are not genes, guides or hashtags, and are left out.", others));
   }
-  keep_apart(lane.genes, "gene", lane);
-  keep_apart(lane.guides, "guide", lane);
-  keep_apart(lane.hashtags, "hashtag", lane);
+  keep_apart(lane.genes, "repeated gene names", lane);
+  keep_apart(lane.guides, "repeated guide names", lane);
+  keep_apart(lane.hashtags, "repeated hashtag names", lane);
 }
 
 }  // namespace guidesweep::resolve
