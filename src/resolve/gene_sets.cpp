@@ -1,12 +1,11 @@
 #include "resolve/gene_sets.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "data/text.hpp"
 #include "guidesweep/base/error.hpp"
 #include "read/text_table.hpp"
-#include "target_genes.hpp"
+#include "resolve/gene_finder.hpp"
 
 namespace guidesweep::resolve {
 

@@ -14,6 +14,9 @@ constexpr int mixture_steps = 30;
 constexpr double least_ambient_shape = 0.2;
 constexpr double most_ambient_shape = 1000;
 constexpr double least_signal_variance = 0.1;
+// Chimeric molecules give ambient counts a long tail. A count is taken for one of them if it is below this
+// share both of the cell's strongest tag and of its own tag's typical signal.
+constexpr double contaminant_share = 0.2;
 
 /// The cells that have one count of one tag.
 struct Tally {
@@ -135,7 +138,7 @@ SparseRows call_tags(const SparseRows& counts, const TagCallOptions& options) {
       if (options.own_tags_dominate && count >= models[tag].threshold) strongest = std::max(strongest, count);
     });
     for_each_tag(counts, cell, options, [&](std::size_t tag, float count) {
-      const double contaminant = options.contaminant_share * std::min(strongest, models[tag].typical_signal);
+      const double contaminant = contaminant_share * std::min(strongest, models[tag].typical_signal);
       if (count < std::max(models[tag].threshold, contaminant)) return;
       carried.indices.push_back(tag);
       carried.values.push_back(count);

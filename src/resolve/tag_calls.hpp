@@ -16,9 +16,6 @@ struct TagCallOptions {
   /// Whether a cell's own tags are its strongest, as they are where cells have one or two. If not, each count
   /// stands alone.
   bool own_tags_dominate = true;
-  /// Chimeric molecules give ambient counts a long tail. A count is taken for one of them if it is below this
-  /// share both of the cell's strongest tag and of its own tag's typical signal.
-  double contaminant_share = 0.2;
 };
 
 /// Decides which guides, or which hashtags, each cell carries. Each tag's counts over the cells that have

@@ -48,11 +48,10 @@ std::vector<std::string> lane_names(const std::vector<std::filesystem::path>& fi
 Lane merge_inputs(std::vector<Lane> lanes, const Paths& files) {
   if (lanes.size() == 1) return std::move(lanes.front());
   refuse_recounts(lanes);
-  const auto is_comparison = [](const Lane& lane) { return !lane.controls.empty(); };
-  if (std::ranges::all_of(lanes, is_comparison))
-    return merge_comparisons(std::move(lanes), lane_names(files));
-  if (const auto odd = std::ranges::find_if_not(lanes, is_comparison);
-      std::ranges::any_of(lanes, is_comparison)) {
+  const auto is_ssae_file = [](const Lane& lane) { return !lane.controls.empty(); };
+  if (std::ranges::all_of(lanes, is_ssae_file)) return merge_ssae_files(std::move(lanes), lane_names(files));
+  if (const auto odd = std::ranges::find_if_not(lanes, is_ssae_file);
+      std::ranges::any_of(lanes, is_ssae_file)) {
     throw InputError("{} has no numeric Label row, as other inputs do. Give files of one kind.", odd->name);
   }
   Lane merged = merge_lanes(std::move(lanes), lane_names(files), KeepGenes::of_all_lanes);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <unordered_set>
 
 #include "input/steps.hpp"

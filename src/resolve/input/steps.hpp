@@ -92,7 +92,7 @@ Lane merge_lanes(std::vector<Lane> lanes, const std::vector<std::string>& names,
 
 /// Files in the SSAE authors' layout, each a target with its controls. Files that have the very same controls
 /// form a condition, which keeps one copy of them.
-Lane merge_comparisons(std::vector<Lane> files, const std::vector<std::string>& names);
+Lane merge_ssae_files(std::vector<Lane> files, const std::vector<std::string>& names);
 
 /// Adds the columns of `tables`, matching a column of each with the cells' names. They replace the input's
 /// columns. Where tables share a column, a cell has its value from the last that lists it.

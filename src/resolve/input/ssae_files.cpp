@@ -53,7 +53,7 @@ void remove_controls(Lane& file, const std::vector<std::string>& targets) {
 
 }  // namespace
 
-Lane merge_comparisons(std::vector<Lane> files, const std::vector<std::string>& names) {
+Lane merge_ssae_files(std::vector<Lane> files, const std::vector<std::string>& names) {
   std::map<std::uint64_t, std::string> condition_of_controls;
   std::vector<std::string> conditions;
   for (std::size_t number = 0; number < files.size(); ++number) {
