@@ -5,7 +5,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "cli/command.hpp"
-#include "cluster/progress.hpp"
+#include "cluster/phrases.hpp"
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/base/version.hpp"
 #include "hdf5/handle.hpp"

@@ -1,4 +1,4 @@
-#include "cluster/progress.hpp"
+#include "cluster/phrases.hpp"
 #include "commands.hpp"
 #include "common_options.hpp"
 #include "inspection.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "cluster/phrases.hpp"
 #include "cluster/progress.hpp"
 #include "cluster/run_folder.hpp"
 #include "commands.hpp"

@@ -1,11 +1,11 @@
 #include "dry_run.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "cluster/progress.hpp"
+#include "cluster/phrases.hpp"
 #include "engine/estimate.hpp"
 #include "node.hpp"
 

@@ -1,4 +1,4 @@
-#include "node.hpp"
+#include "launcher.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <string_view>
+
+#include "node.hpp"
 
 namespace guidesweep::cluster {
 

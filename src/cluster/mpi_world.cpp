@@ -2,7 +2,6 @@
 
 #include <mpi.h>
 
-#include <atomic>
 #include <iostream>
 #include <list>
 #include <thread>
@@ -12,7 +11,7 @@
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/base/version.hpp"
 #include "hdf5/handle.hpp"
-#include "node.hpp"
+#include "launcher.hpp"
 #include "watchdog.hpp"
 
 namespace guidesweep::cluster {
@@ -206,13 +205,6 @@ class MpiWorld final : public engine::World {
   mutable std::uint64_t received_ = 0;
 };
 
-// A signal handler can reach nothing but a global.
-std::atomic<bool> signalled{false};
-
-void note_signal(int /*signal*/) {
-  signalled = true;
-}
-
 }  // namespace
 
 std::unique_ptr<engine::World> join_ranks() {
@@ -228,24 +220,6 @@ void require_all_joined(const engine::World& world) {
       "(srun --mpi=list shows the choices), or use mpirun. If separate runs are meant, unset "
       "SLURM_STEP_NUM_TASKS.",
       launched_tasks());
-}
-
-StopSignals::StopSignals() {
-  for (std::size_t i = 0; i < signals.size(); ++i) {
-    struct sigaction action {};
-    action.sa_handler = note_signal;
-    action.sa_flags = SA_RESTART | (signals[i] == SIGINT ? static_cast<int>(SA_RESETHAND) : 0);
-    sigaction(signals[i], &action, &previous_[i]);
-  }
-}
-
-StopSignals::~StopSignals() {
-  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous_[i], nullptr);
-  signalled = false;
-}
-
-bool stop_requested() {
-  return signalled;
 }
 
 }  // namespace guidesweep::cluster

@@ -8,7 +8,7 @@
 
 #include "cluster/mpi_world.hpp"
 
-// What Linux, mpirun and srun say about this machine and this process's limits.
+// What Linux says about this machine and this process's limits.
 namespace guidesweep::cluster {
 
 using CpuList = std::vector<int>;
@@ -43,29 +43,5 @@ struct Cache {
 };
 
 Cache last_level_cache(int cpu);
-
-// What mpirun and srun tell a process through its environment.
-
-/// The whole number that an environment variable starts with.
-std::optional<int> environment_number(const char* name);
-
-/// Whether a launcher started this process as one of several.
-bool launched_with_peers();
-
-/// How many tasks the launcher started, whether or not MPI can join them.
-int launched_tasks();
-
-/// Sets Open MPI's parameters. Call it before MPI starts.
-void configure_open_mpi();
-
-/// Whether mpirun's default bound the ranks, with no binding or mapping asked for. Nothing if this rank
-/// cannot tell.
-std::optional<bool> bound_by_default();
-
-/// The CPUs that SLURM granted to each of this node's `ranks`.
-std::optional<int> slurm_cpus(int ranks);
-
-/// The bytes that SLURM granted on this node.
-std::optional<double> slurm_memory();
 
 }  // namespace guidesweep::cluster

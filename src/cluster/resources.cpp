@@ -14,6 +14,7 @@
 #include <shared_mutex>
 
 #include "base/serialise.hpp"
+#include "launcher.hpp"
 #include "node.hpp"
 
 namespace guidesweep::cluster {

@@ -11,12 +11,15 @@
 #include "base/hash.hpp"
 #include "base/serialise.hpp"
 #include "cluster/mpi_world.hpp"
+#include "cluster/phrases.hpp"
 #include "cluster/progress.hpp"
 #include "dry_run.hpp"
 #include "engine/run_study.hpp"
 #include "guidesweep/base/error.hpp"
 #include "numerics/simd.hpp"
 #include "run_claim.hpp"
+#include "run_identity.hpp"
+#include "run_scratch.hpp"
 #include "stage/stage.hpp"
 
 namespace guidesweep::cluster {

@@ -3,30 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "base/file.hpp"
 #include "guidesweep/base/error.hpp"
+#include "run_identity.hpp"
 
 namespace guidesweep::cluster {
 
 namespace fs = std::filesystem;
-
-NewFolders::NewFolders(const fs::path& folder, const char* option) {
-  std::error_code error;
-  for (auto path = folder; path.has_relative_path() && !fs::exists(path, error); path = path.parent_path()) {
-    created_.push_back(path);
-  }
-  fs::create_directories(folder, error);
-  if (error && !(appears(folder) && fs::is_directory(folder))) {
-    throw InputError("cannot create the folder {}: {}. Choose another {}.", folder.string(), error.message(),
-                     option);
-  }
-}
-
-NewFolders::~NewFolders() {
-  std::error_code not_empty;
-  for (const auto& path : created_) fs::remove(path, not_empty);
-}
 
 RunClaim::RunClaim(const RunRequest& request, const io::Dataset& dataset, Manifest manifest)
     : folder_(request.run.out), options_(request.run), manifest_(std::move(manifest)) {

@@ -176,6 +176,23 @@ bool seems_alive(const RunFolder& folder, const Status& status) {
          (status.host != host_name() && std::time(nullptr) - status.updated < recent_seconds);
 }
 
+NewFolders::NewFolders(const std::filesystem::path& folder, const char* option) {
+  std::error_code error;
+  for (auto path = folder; path.has_relative_path() && !exists(path, error); path = path.parent_path()) {
+    created_.push_back(path);
+  }
+  create_directories(folder, error);
+  if (error && !(appears(folder) && is_directory(folder))) {
+    throw InputError("cannot create the folder {}: {}. Choose another {}.", folder.string(), error.message(),
+                     option);
+  }
+}
+
+NewFolders::~NewFolders() {
+  std::error_code not_empty;
+  for (const auto& path : created_) std::filesystem::remove(path, not_empty);
+}
+
 FolderLock::FolderLock(const RunFolder& folder) : file_(folder.lock_file()) {
   for (const engine::Stopwatch waited; waited.seconds() < lock_patience_seconds;) {
     if (try_lock()) return;

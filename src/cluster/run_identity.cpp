@@ -1,6 +1,4 @@
-#include "run_claim.hpp"
-
-#include <algorithm>
+#include "run_identity.hpp"
 
 #include "base/hash.hpp"
 #include "guidesweep/base/error.hpp"

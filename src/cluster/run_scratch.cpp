@@ -1,6 +1,5 @@
-#include "run_claim.hpp"
+#include "run_scratch.hpp"
 
-#include <fstream>
 #include <random>
 
 #include "base/file.hpp"

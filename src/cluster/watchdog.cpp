@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "node.hpp"
+#include "launcher.hpp"
 
 namespace guidesweep::cluster {
 namespace {

@@ -78,6 +78,19 @@ class RunFolder {
   std::filesystem::path path_;
 };
 
+/// Creates a folder with its missing parents. At the end, removes those of them that are empty.
+class NewFolders {
+ public:
+  /// An error names `option` as the way out.
+  NewFolders(const std::filesystem::path& folder, const char* option);
+  ~NewFolders();
+  NewFolders(const NewFolders&) = delete;
+  NewFolders& operator=(const NewFolders&) = delete;
+
+ private:
+  std::vector<std::filesystem::path> created_;  ///< Deepest first.
+};
+
 /// Keeps other runs out of a folder. The kernel releases it when its holder dies.
 class FolderLock {
  public:
