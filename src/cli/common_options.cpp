@@ -21,13 +21,9 @@ void declare_reading(Options& options, io::ReadOptions& read) {
       {{"auto", io::CellsIn::unknown}, {"rows", io::CellsIn::rows}, {"columns", io::CellsIn::columns}},
       "Which way round a CSV or TSV matrix is.");
   options
-      .custom_list(
-          "cell-table", "FILE...",
-          "CSV, TSV or .xlsx of per-cell columns, joined on the cell name in its first column. Give one, or "
-          "one per "
-          "input.",
-          [&read](const Words& files) { read.cell_tables.assign(files.begin(), files.end()); },
-          [&read] { return Words(read.cell_tables.begin(), read.cell_tables.end()); })
+      .paths("cell-table", read.cell_tables, "FILE...",
+             "CSV, TSV or .xlsx of per-cell columns, joined on the cell name in its first column. Give one, "
+             "or one per input.")
       .incidental();
 }
 
@@ -38,11 +34,8 @@ void declare_targets(Options& options, io::ReadOptions& read, data::DesignOption
                "Each cell's guides. By default 'guide' or 'feature_call'; without them, guides come from "
                "their counts.");
   options
-      .custom_list(
-          "guide-counts", "FILE...",
-          "Guide counts kept apart from the genes, in any matrix format. Give one, or one per input.",
-          [&read](const Words& files) { read.guide_counts.assign(files.begin(), files.end()); },
-          [&read] { return Words(read.guide_counts.begin(), read.guide_counts.end()); })
+      .paths("guide-counts", read.guide_counts, "FILE...",
+             "Guide counts kept apart from the genes, in any matrix format. Give one, or one per input.")
       .incidental();
   options
       .path("guide-table", read.guide_table, "FILE",

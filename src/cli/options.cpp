@@ -106,6 +106,13 @@ Option& Options::path(const char* name, std::filesystem::path& field, const char
       [&field] { return field.string(); });
 }
 
+Option& Options::paths(const char* name, std::vector<std::filesystem::path>& field, const char* value_name,
+                       const char* help) {
+  return custom_list(
+      name, value_name, help, [&field](const Words& words) { field.assign(words.begin(), words.end()); },
+      [&field] { return Words(field.begin(), field.end()); });
+}
+
 Option& Options::list(const char* name, Words& field, const char* value_name, const char* help) {
   return custom_list(
       name, value_name, help, [&field](const Words& words) { field = words; }, [&field] { return field; });
@@ -120,9 +127,7 @@ Option& Options::flag(const char* name, bool& field, const char* help) {
 }
 
 Option& Options::inputs(std::vector<std::filesystem::path>& field, const char* help) {
-  const auto parse = [&field](const Words& words) { field.assign(words.begin(), words.end()); };
-  const auto print = [&field] { return Words(field.begin(), field.end()); };
-  return custom_list(input_name, "INPUT...", help, parse, print).required().incidental();
+  return paths(input_name, field, "INPUT...", help).required().incidental();
 }
 
 Option& Options::input(std::filesystem::path& field, const char* value_name, const char* help) {

@@ -1,4 +1,4 @@
-#include "cli/options.hpp"
+#include "cli/values.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
