@@ -5,7 +5,8 @@
 #include <set>
 
 #include "base/serialise.hpp"
-#include "learning.hpp"
+#include "periodic_genes.hpp"
+#include "study.hpp"
 
 namespace guidesweep::cycle {
 namespace {

@@ -1,7 +1,8 @@
 #include "data/text.hpp"
 #include "hdf5/h5ad_writer.hpp"
-#include "learning.hpp"
 #include "numerics/products.hpp"
+#include "periodic_genes.hpp"
+#include "study.hpp"
 
 namespace guidesweep::cycle {
 namespace {

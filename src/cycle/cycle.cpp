@@ -17,7 +17,7 @@ SideInformation read_side_information(const io::Dataset& dataset, const Options&
     known.allowed_genes = genes_of_type(dataset, options.gene_type_column, options.gene_types);
   if (!options.time_column.empty())
     known.times = times_as_angles(dataset, options.time_column, options.period);
-  if (!options.model.empty()) known.model = unpack_model(options.model, "--load-model");
+  if (!options.model.empty()) known.model = unpack_model(options.model);
   return known;
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "data/text.hpp"
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/cycle/options.hpp"
+#include "read/placement.hpp"
 #include "read/text_table.hpp"
 #include "ring/angles.hpp"
 
@@ -88,9 +88,7 @@ MeasuredLabels read_labels(const std::filesystem::path& file, const data::Annota
 
 MeasuredLabels labels_in_column(const data::Annotations& input, const std::string& column) {
   refuse_as_gene(column, input);
-  std::vector<std::int64_t> rows(input.cells.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  return labels_in(input.cell_table, column, rows,
+  return labels_in(input.cell_table, column, io::consecutive(input.cells.size()),
                    fmt::format("{}, column {}", input.name, data::quote(column)));
 }
 

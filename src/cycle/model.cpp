@@ -125,16 +125,16 @@ Bytes pack_model(const SavedModel& model) {
   return std::string(model_heading) + checksum_of(payload) + payload;
 }
 
-SavedModel unpack_model(const Bytes& bytes, const std::string& source) {
+SavedModel unpack_model(const Bytes& bytes) {
   const std::size_t payload_start = model_heading.size() + checksum_digits;
   const bool is_first_format = bytes.starts_with(first_model_heading);
   if (!(is_first_format || bytes.starts_with(model_heading)) || bytes.size() < payload_start) {
-    throw InputError("{}: its model is not of format version 1 or 2. Fit it again with this release.",
-                     source);
+    throw InputError(
+        "--load-model: its model is not of format version 1 or 2. Fit it again with this release.");
   }
   Bytes payload = bytes.substr(payload_start);
   if (bytes.compare(model_heading.size(), checksum_digits, checksum_of(payload)) != 0) {
-    throw InputError("{}: its model is damaged. Copy the file again, or fit the model again.", source);
+    throw InputError("--load-model: its model is damaged. Copy the file again, or fit the model again.");
   }
   if (is_first_format) return from_bytes<FirstSavedModel>(std::move(payload));
   return from_bytes<SavedModel>(std::move(payload));

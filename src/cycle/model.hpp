@@ -49,8 +49,8 @@ struct SavedModel {
 /// With a format version and a checksum.
 Bytes pack_model(const SavedModel& model);
 
-/// `source` is what an InputError calls the bytes.
-SavedModel unpack_model(const Bytes& bytes, const std::string& source);
+/// Throws an InputError if it is damaged, or of an unknown format.
+SavedModel unpack_model(const Bytes& bytes);
 
 /// The same model in terms of another input's genes, conditions and batches. Genes are matched by name, then
 /// by symbol. Throws an InputError if it does not suit the input. Adds what the user should know to `notes`.

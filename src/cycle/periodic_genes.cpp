@@ -1,4 +1,4 @@
-#include "learning.hpp"
+#include "periodic_genes.hpp"
 
 #include <algorithm>
 #include <cmath>

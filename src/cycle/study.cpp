@@ -30,7 +30,7 @@ std::string describe_method(ring::Method method, const ring::FitOptions& options
                      options.network.epochs, options.network.learning_rate, options.network.batch_size);
 }
 
-std::string describe_run(const Input& input, const Options& options) {
+std::string describe_study(const Input& input, const Options& options) {
   const std::string values = fmt::format("The input was {}.", input.expression.normalisation().describe());
   if (input.model) return values + " Each cell was placed on its own by the model of an earlier run.";
 
@@ -110,7 +110,7 @@ std::unique_ptr<engine::Unit> CycleStudy::load(std::size_t unit) const {
 }
 
 void CycleStudy::collect(const engine::UnitResults& finished, Results& results) const {
-  results.methods = describe_run(input_, options_);
+  results.methods = describe_study(input_, options_);
   SavedModel model{input_.expression.normalisation(),  input_.names.genes,         input_.names.gene_symbols,
                    input_.expression.library_shares(), input_.design.batch.levels, {}};
   for (std::size_t unit = 0; unit < units(); ++unit) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "study.hpp"
+#include "input.hpp"
 
 namespace guidesweep::cycle {
 namespace {

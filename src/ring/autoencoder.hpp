@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "ring/fit.hpp"
+#include "initial_state.hpp"
 
 // Both autoencoders, and their layers. Rows are cells.
 namespace guidesweep::ring {

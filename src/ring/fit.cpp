@@ -27,8 +27,6 @@ Angles angles_in_plane(const Training& training, Index start) {
   return angles_of(as_complex(plane));
 }
 
-}  // namespace
-
 InitialState initialise_fit(const Training& training, const FitOptions& options, Index linear_dimensions,
                             Index start, const Random& random) {
   InitialState initial;
@@ -53,6 +51,8 @@ InitialState initialise_fit(const Training& training, const FitOptions& options,
     initial.factors.leftCols(available) = whitened(principal_scores(rest).leftCols(available));
   return initial;
 }
+
+}  // namespace
 
 Fit fit_ring(const Training& training, const FitOptions& options, Index linear_dimensions, Index start,
              const Random& random) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ring/fit.hpp"
+#include "initial_state.hpp"
 
 // A Gaussian process with a periodic kernel is a Fourier series whose k-th pair of coefficients has a
 // variance proportional to I_k(1/ℓ²). So for cell i and gene j,

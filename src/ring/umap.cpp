@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "ring/fit.hpp"
+#include "initial_state.hpp"
 
 namespace guidesweep::ring {
 namespace {

@@ -40,17 +40,4 @@ Prior prior_around(const Angles& angles, float concentration);
 /// Places each row of `values` on its own. Only the GPLVM has an uncertainty, and uses a prior.
 Positions place(const Ring& ring, const ConstMatrixView& values, const Prior& prior = {});
 
-/// Where a fit begins.
-struct InitialState {
-  Angles angles;
-  Matrix factors;  ///< Cells × linear dimensions, whitened.
-  Prior prior;
-};
-
-InitialState initialise_fit(const Training& training, const FitOptions& options, Index linear_dimensions,
-                            Index start, const Random& random);
-
-/// UMAP (McInnes et al., 2018) with the circle as its output space, from the given first layout.
-Angles umap_on_circle(const Matrix& points, Angles angles, Random random);
-
 }  // namespace guidesweep::ring

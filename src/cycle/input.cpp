@@ -1,3 +1,5 @@
+#include "input.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -6,7 +8,6 @@
 #include "guidesweep/base/error.hpp"
 #include "read/text_table.hpp"
 #include "resolve/gene_finder.hpp"
-#include "study.hpp"
 
 namespace guidesweep::cycle {
 namespace {
