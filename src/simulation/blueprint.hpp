@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
 #include <string>
 #include <vector>
 
 #include "guidesweep/data/table.hpp"
+#include "guidesweep/numerics/random.hpp"
 #include "simulation/simulate.hpp"
 
 namespace guidesweep::simulation {
 
+using numerics::Random;
+
+inline constexpr float full_turn = 2 * std::numbers::pi_v<float>;
 inline constexpr double depth_spread = 0.35;  ///< Of a cell's natural log depth.
 
 /// A change in one gene's natural log rate.
@@ -47,5 +52,13 @@ struct Blueprint {
 };
 
 Blueprint draw_blueprint(const Options& options);
+
+/// Its last step, once there are genes and targets.
+void draw_cells(const Options& options, Random random, Blueprint& plan);
+
+const Kind& kind_of_target(const Options& options, std::size_t target);
+
+float draw_between(Random& random, double low, double high);
+float draw_angle(Random& random, float centre, double spread);
 
 }  // namespace guidesweep::simulation
