@@ -289,6 +289,11 @@ Labels find_targets(const Annotations& input, const DesignOptions& options, cons
     design.notes.push_back(fmt::format("Controls: {}.", quote_some(controls)));
   if (options.compare_with == Reference::others ||
       (options.compare_with == Reference::automatic && seems_many)) {
+    // Nothing further can fail, and only a table of pairs may name guides.
+    if (summary == nullptr && options.pairs.empty()) {
+      list_all_targets(cells, design);
+      return {};
+    }
     if (has_counts) call_guides(false);
     if (target_column && guide_column) use_guides(tags_from_labels(design.guide, known), cells);
     assign_all_targets(cells, design);

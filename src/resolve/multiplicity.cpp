@@ -140,13 +140,17 @@ Labels assign_one_target(const TaggedCells& cells, bool pairs, CellDesign& desig
   return tidy(std::move(failures));
 }
 
-void assign_all_targets(const TaggedCells& cells, CellDesign& design) {
+void list_all_targets(const TaggedCells& cells, CellDesign& design) {
   TargetLevels levels;
   for (const TagMeaning& meaning : cells.meanings) {
     if (meaning.is_control()) levels.add(meaning.label, {});
     for (const std::string& target : meaning.targets) levels.add(target, {target});
   }
   levels.store(design);
+}
+
+void assign_all_targets(const TaggedCells& cells, CellDesign& design) {
+  list_all_targets(cells, design);
   std::vector<std::vector<std::int32_t>> targets_of_tag;
   for (const TagMeaning& meaning : cells.meanings) {
     auto& targets = targets_of_tag.emplace_back();

@@ -33,6 +33,9 @@ Labels assign_one_target(const TaggedCells& cells, bool pairs, CellDesign& desig
 /// Gives each cell every target that it carries, and each control guide.
 void assign_all_targets(const TaggedCells& cells, CellDesign& design);
 
+/// Sets only the levels that assign_all_targets() would.
+void list_all_targets(const TaggedCells& cells, CellDesign& design);
+
 inline constexpr const char* several_targets = "guides for several targets";
 
 }  // namespace guidesweep::resolve
