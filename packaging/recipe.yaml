@@ -33,7 +33,7 @@ requirements:
     - zstd
     - libzip
     - expat
-  run: [python, anndata >=0.10, numpy, pandas, scipy, tqdm]
+  run: [python, anndata >=0.10, h5py, numpy, pandas, scipy, tqdm]
 
 tests:
   - script:
