@@ -3,6 +3,7 @@
 import argparse
 import csv
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -71,12 +72,14 @@ def launcher(ranks: int) -> list[str]:
     return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
 
 
-def simd_setting(instruction_set: str | None) -> Environment:
-    return {"GUIDESWEEP_SIMD": instruction_set} if instruction_set else {}
+def guidesweep(*arguments: object, ranks: int = 1) -> Measurement:
+    return measure([*launcher(ranks), PROGRAM, *arguments])
 
 
-def guidesweep(*arguments: object, ranks: int = 1, simd: str | None = None) -> Measurement:
-    return measure([*launcher(ranks), PROGRAM, *arguments], simd_setting(simd))
+def stage_seconds(messages: str) -> dict[str, float]:
+    """From the line that a run ends with."""
+    stages = re.findall(r"(\w+) (?:(\d+) min )?([\d.]+) s[,)]", messages[messages.rindex("finished in") :])
+    return {name: 60 * float(minutes or 0) + float(seconds) for name, minutes, seconds in stages}
 
 
 def python(script: Path, *arguments: object, threads: int = 1) -> Measurement:

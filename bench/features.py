@@ -1,13 +1,12 @@
-"""Each feature through the command line, on awkward sizes: 1 thread, AVX2 forced, 2 threads and 2 ranks."""
+"""Each feature through the command line, on awkward sizes: 1 thread, 2 threads and 2 ranks."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from common import PROGRAM, guidesweep, launcher, measure, print_table, scratch, shared_file, simd_setting
+from common import PROGRAM, guidesweep, launcher, measure, print_table, scratch, shared_file, stage_seconds
 
 STOPPED = 75
 
@@ -25,10 +24,9 @@ MANY, DEEP, MEDIUM, PANEL, SINGLE = SCREENS
 class Machine:
     threads: int = 1
     ranks: int = 1
-    simd: str | None = None
 
 
-MACHINES = (Machine(), Machine(simd="avx2"), Machine(threads=2), Machine(ranks=2))
+MACHINES = (Machine(), Machine(threads=2), Machine(ranks=2))
 
 
 @cache
@@ -41,27 +39,25 @@ def simulated(screen: str, folder: Path) -> Path:
 def run(arguments: list[object], out: Path, machine: Machine) -> tuple[float, str]:
     """The seconds of a fresh run, and its messages."""
     extra = ["--out", out, "--overwrite", "--threads", machine.threads]
-    done = guidesweep(*arguments, *extra, ranks=machine.ranks, simd=machine.simd)
+    done = guidesweep(*arguments, *extra, ranks=machine.ranks)
     return done.wall, done.err
 
 
 def phase_seconds(messages: str, *phases: str) -> float:
-    summary = messages[messages.rindex("finished in") :]
-    seconds = dict(re.findall(r"(\w+) ([\d.]+) s[,)]", summary))
-    return sum(float(seconds[phase]) for phase in phases)
+    return sum(stage_seconds(messages)[phase] for phase in phases)
 
 
 def stopped_and_resumed(screen: Path, out: Path, machine: Machine, after: float) -> float:
     """The seconds of both halves together."""
     command = [*launcher(machine.ranks), PROGRAM, "screen", screen, "--out", out, "--threads", machine.threads]
     stopper = ["timeout", "--foreground", "--preserve-status", "--signal=USR1", after]
-    first = measure([*stopper, *command, "--overwrite"], simd_setting(machine.simd), status=STOPPED)
-    return first.wall + measure(command, simd_setting(machine.simd)).wall
+    first = measure([*stopper, *command, "--overwrite"], status=STOPPED)
+    return first.wall + measure(command).wall
 
 
 def row(feature: str, screen: str, seconds: list[float]) -> list[str]:
-    one, avx2, threads, ranks = seconds
-    return [feature, screen, f"{one:.2f} s", f"{avx2 / one:.2f}", f"{one / threads:.2f}×", f"{one / ranks:.2f}×"]
+    one, threads, ranks = seconds
+    return [feature, screen, f"{one:.2f} s", f"{one / threads:.2f}×", f"{one / ranks:.2f}×"]
 
 
 def timed(feature: str, screen: str, folder: Path, command: str) -> list[str]:
@@ -79,6 +75,10 @@ def default_protocol(folder: Path) -> Iterator[list[str]]:
     yield row("its staging", DEEP, [phase_seconds(messages, "staging") for _, messages in runs])
     yield timed("one fixed η", MEDIUM, folder, "screen --eta 50")
     yield timed("sweep of 2 widths × 2 projections", MEDIUM, folder, "screen --sweep hidden=4,9 projection=l11,l21")
+    radii = ",".join(map(str, range(10, 310)))
+    runs = [run(["screen", simulated(PANEL, folder), "--sweep", f"eta={radii}"], folder / "run", m) for m in MACHINES]
+    yield row("sweep of 300 radii", PANEL, [seconds for seconds, _ in runs])
+    yield row("its publishing", PANEL, [phase_seconds(messages, "publishing") for _, messages in runs])
     yield timed("`--cycle remove`", MEDIUM, folder, "screen --cycle remove")
 
 
@@ -105,7 +105,7 @@ def around_the_fits(folder: Path) -> Iterator[list[str]]:
     screen, out = simulated(MANY, folder), folder / "run"
     runs = [run(["screen", screen], out, machine) for machine in MACHINES]
     yield row("publishing", MANY, [phase_seconds(messages, "publishing") for _, messages in runs])
-    yield ["`report`", MANY, f"{guidesweep('report', out).wall:.2f} s", "", "", ""]
+    yield ["`report`", MANY, f"{guidesweep('report', out).wall:.2f} s", "", ""]
     totals = [
         stopped_and_resumed(screen, out, machine, 0.6 * whole)
         for machine, (whole, _) in zip(MACHINES, runs, strict=True)
@@ -114,8 +114,8 @@ def around_the_fits(folder: Path) -> Iterator[list[str]]:
     raw = shared_file("data/screens/papalexi2021_10x")
     arguments: list[object] = ["screen", raw, "--guide-table", raw / "guide_targets.csv"]
     runs = [run(arguments, out, machine) for machine in MACHINES]
-    before_fitting = [phase_seconds(messages, "reading", "staging", "planning") for _, messages in runs]
-    yield row("reading, guide assignment and planning", "Papalexi, 10x", before_fitting)
+    before_fitting = [phase_seconds(messages, "reading", "staging", "resolving") for _, messages in runs]
+    yield row("reading, guide assignment and resolving", "Papalexi, 10x", before_fitting)
 
 
 GROUPS: dict[str, Callable[[Path], Iterator[list[str]]]] = {
@@ -131,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--group", action="append", choices=GROUPS)
     groups = parser.parse_args().group or GROUPS
-    header = ["feature", "targets × cells × genes", "1 thread", "AVX2 ÷ AVX-512", "2 threads", "2 ranks"]
+    header = ["feature", "targets × cells × genes", "1 thread", "2 threads", "2 ranks"]
     with scratch() as folder:
         print_table(header, (line for group in groups for line in GROUPS[group](folder)))
 

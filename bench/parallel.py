@@ -7,17 +7,21 @@ from common import guidesweep, print_cases
 # The simulated screen, and the analysis.
 CASES = {
     "default, 100 targets": ("--targets 100 --cells 200 --controls 800 --genes 10000", ""),
-    "paper, 1 target": ("--targets 1 --kinds strong --cells 200 --controls 200 --genes 10000", "--protocol paper"),
+    "default, 1 target of 20,000 cells": ("--targets 1 --kinds weak --cells 20000 --controls 1000 --genes 10000", ""),
+    "paper, 1 target": (
+        "--targets 1 --kinds strong --cells 200 --controls 200 --genes 10000",
+        "--protocol paper --seeds 1",
+    ),
 }
 
 
 def compare(case: str, folder: Path) -> list[str]:
     shape, options = CASES[case]
     guidesweep("simulate", *shape.split(), "--out", folder / "screen.h5ad", "--overwrite")
-    screen = ["screen", folder / "screen.h5ad", *options.split(), "--out", folder / "run", "--overwrite"]
-    one = guidesweep(*screen, "--threads", 1)
-    ranks = guidesweep(*screen, "--threads", 1, ranks=2)
-    threads = guidesweep(*screen, "--threads", 2)
+    screen = ["screen", folder / "screen.h5ad", *options.split(), "--out"]
+    one = guidesweep(*screen, folder / f"{case} 1", "--threads", 1)
+    ranks = guidesweep(*screen, folder / f"{case} 2", "--threads", 1, ranks=2)
+    threads = guidesweep(*screen, folder / f"{case} 3", "--threads", 2)
     return [
         case,
         f"{one.wall:.1f} s",

@@ -24,10 +24,10 @@ def torch_run(screen: Path, seed: int, threads: int) -> Run:
     return Run(FITS * result["seconds_per_fit"], run.peak_mb, result["auc"])
 
 
-def our_run(screen: Path, seed: int, options: str, ranks: int = 1, simd: str | None = None) -> Run:
+def our_run(screen: Path, seed: int, options: str, ranks: int = 1) -> Run:
     out = screen.parent / "run"
     protocol = f"--protocol paper --folds {FITS} --seeds 1 --rounds 1 --seed {seed} --overwrite {options}"
-    run = guidesweep("screen", screen, "--out", out, *protocol.split(), ranks=ranks, simd=simd)
+    run = guidesweep("screen", screen, "--out", out, *protocol.split(), ranks=ranks)
     return Run(run.wall, run.peak_mb, float(read_table(out / "targets.tsv")[0]["auc"]))
 
 
@@ -47,10 +47,6 @@ def rows(screen: Path) -> Iterator[list[str]]:
     yield row("guidesweep, 2 threads", two, f"{torch.seconds / two.seconds:.1f}× PyTorch's speed")
     ranks = our_run(screen, 3, "--threads 1", ranks=2)
     yield row("2 ranks", ranks, f"{one.seconds / ranks.seconds:.2f}× the speed of 1")
-    avx2 = our_run(screen, 4, "--threads 1", simd="avx2")
-    yield row("AVX2 forced, 1 thread", avx2, f"{avx2.seconds / one.seconds:.2f}× the time")
-    search = our_run(screen, 5, "--threads 1 --eta auto --eta-steps 10")
-    yield row("η search of 10 steps, 1 thread", search, f"{search.seconds / one.seconds:.1f}× the time")
 
 
 def main() -> None:

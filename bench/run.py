@@ -23,9 +23,11 @@ TIMINGS = (
     "parallel",
     "publishing",
     "scheduler",
+    "genome_scale",
 )
 ON_REQUEST = (
     "interfaces",
+    "forecast",
     "planted",
     "many_guides",
     "quality",

@@ -18,14 +18,19 @@ def main() -> None:
         screen = folder / "screen.h5ad"
         guidesweep("simulate", *SCREEN.split(), "--out", screen)
         peer = tool("illico_baseline.py", screen)
-        ours = guidesweep("screen", screen, "--threads", 1, "--out", folder / "run")
+        run = ["screen", screen, "--threads", 1]
+        ours = {
+            "the default run": guidesweep(*run, "--out", folder / "default"),
+            "`--no-train`": guidesweep(*run, "--no-train", "--out", folder / "tests"),
+        }
     seconds = json.loads(peer.out.splitlines()[-1])["seconds"]
-    row = [
-        f"{seconds:.1f} s, {peer.peak_mb:,.0f} MB",
-        f"{ours.cpu:.1f} s, {ours.peak_mb:,.0f} MB",
-        f"{seconds / ours.cpu:.1f}×",
+    rows = [
+        [name, f"{one.cpu:.1f} s", f"{one.peak_mb:,.0f} MB", f"{seconds / one.cpu:.1f}×"] for name, one in ours.items()
     ]
-    print_table(["illico", "guidesweep", "speed"], [row])
+    print_table(
+        ["", "CPU time", "peak memory", "speed"],
+        [["illico's tests alone", f"{seconds:.1f} s", f"{peer.peak_mb:,.0f} MB", ""], *rows],
+    )
 
 
 if __name__ == "__main__":

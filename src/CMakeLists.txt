@@ -7,7 +7,7 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS GUID
 
 guidesweep_area(numerics PUBLIC guidesweep::base Eigen3::Eigen TBB::tbb hwy::hwy Boost::headers PRIVATE hwy::hwy_contrib)
 guidesweep_area(data PUBLIC guidesweep::base)
-guidesweep_area(hdf5 PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE PkgConfig::isal PkgConfig::lzf)
+guidesweep_area(hdf5 PUBLIC guidesweep::data HDF5::HDF5 MPI::MPI_CXX PRIVATE PkgConfig::isal PkgConfig::lzf TBB::tbb)
 guidesweep_area(engine PUBLIC guidesweep::base TBB::tbb)
 guidesweep_area(ssae PUBLIC guidesweep::numerics)
 guidesweep_area(ring PUBLIC guidesweep::numerics)
@@ -16,6 +16,7 @@ guidesweep_area(read PUBLIC guidesweep::data PRIVATE guidesweep::hdf5 guidesweep
   PkgConfig::isal PkgConfig::lzf PkgConfig::zarr_codecs PkgConfig::workbooks)
 # GCC leaves the loops that convert stored values scalar at -O2 unless asked.
 target_compile_options(guidesweep_read PRIVATE -ftree-vectorize)
+target_compile_options(guidesweep_hdf5 PRIVATE -ftree-vectorize)
 guidesweep_area(resolve PUBLIC guidesweep::read PRIVATE Boost::headers)
 guidesweep_area(stage PUBLIC guidesweep::numerics guidesweep::read guidesweep::engine)
 guidesweep_area(executor PUBLIC guidesweep::stage)
@@ -23,7 +24,7 @@ guidesweep_area(executor PUBLIC guidesweep::stage)
 guidesweep_area(cycle PUBLIC guidesweep::executor guidesweep::resolve guidesweep::ring PRIVATE guidesweep::hdf5)
 guidesweep_area(screen PUBLIC guidesweep::cycle guidesweep::ssae)
 guidesweep_area(publish PUBLIC guidesweep::engine guidesweep::hdf5
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE guidesweep::screen nlohmann_json::nlohmann_json ZLIB::ZLIB)
 include(publish/report/assets.cmake)
 guidesweep_embed_report_assets(guidesweep_publish)
 guidesweep_area(simulation PUBLIC guidesweep::numerics guidesweep::hdf5 PRIVATE guidesweep::ring)

@@ -52,6 +52,9 @@ foreach(area base numerics hdf5 engine ssae ring read resolve stage screen publi
   guidesweep_tests(${area} guidesweep::${area})
 endforeach()
 
+target_link_libraries(test_publish PRIVATE guidesweep::screen)
+target_link_libraries(test_hdf5 PRIVATE TBB::tbb)
+
 # These start the executable, alone and under mpirun.
 guidesweep_tests(commands guidesweep::io guidesweep::hdf5 guidesweep::ring)
 add_library(rename_fault MODULE commands/rename_fault.cpp)

@@ -44,7 +44,8 @@ Journal::Journal(const World& world, std::filesystem::path folder, std::uint64_t
       std::uint64_t offset = 0;
       while (const auto record = read_record(file, identity_, offset)) {
         world_.throw_if_stop_requested();
-        if (record->key < units) new_entries_.push_back({record->key, files[i], offset});
+        if (record->key < units)
+          new_entries_.push_back({record->key, files[i], offset, record->end - record->bytes.size()});
         offset = record->end;
       }
     }
@@ -74,7 +75,8 @@ std::vector<bool> Journal::finished() const {
 
 void Journal::append(std::size_t unit, const Bytes& result) {
   if (!own_file_) own_file_.emplace(File::append_to(results_path(own_number_)));
-  new_entries_.push_back({unit, own_number_, append_record(*own_file_, identity_, unit, result)});
+  const std::uint64_t offset = append_record(*own_file_, identity_, unit, result);
+  new_entries_.push_back({unit, own_number_, offset, own_file_->size() - result.size()});
   if (since_sync_.seconds() > sync_seconds) {
     own_file_->sync();
     since_sync_.restart();
@@ -113,6 +115,14 @@ Bytes Journal::read(std::size_t unit) const {
   if (!record || record->key != unit)
     throw Damaged(fmt::format("{} is damaged after byte {}", path.string(), entry->offset));
   return std::move(record->bytes);
+}
+
+Bytes Journal::read(std::size_t unit, const Slice& slice) const {
+  const Entry& entry = entries_.at(unit).value();
+  Bytes bytes(slice.size, '\0');
+  File::open(results_path(entry.file))
+      .read_checked(entry.result + slice.offset, slice.size, slice.checksum, bytes.data());
+  return bytes;
 }
 
 }  // namespace guidesweep::engine

@@ -32,13 +32,15 @@ class Journal final : public UnitResults {
   void close();
 
   Bytes read(std::size_t unit) const override;
+  Bytes read(std::size_t unit, const Slice& slice) const override;
 
  private:
   struct Entry {
     std::size_t unit = 0;
     std::uint64_t file = 0;
     std::uint64_t offset = 0;
-    void serialize(auto& archive) { archive(unit, file, offset); }
+    std::uint64_t result = 0;  ///< Where the record's own bytes start.
+    void serialize(auto& archive) { archive(unit, file, offset, result); }
   };
 
   std::filesystem::path results_path(std::uint64_t file) const;

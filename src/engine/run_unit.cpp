@@ -24,15 +24,15 @@ Bytes run_unit(const Unit& unit, const std::function<void(bool starts_task)>& be
   return std::move(wave.state);
 }
 
-std::unique_ptr<Unit> JobList::load(std::size_t unit) const {
+std::unique_ptr<Unit> make_job(std::function<Bytes()> work) {
   struct Job final : Unit {
-    explicit Job(std::function<Bytes()> call) : work(std::move(call)) {}
-    Wave start() const override { return {work()}; }
+    explicit Job(std::function<Bytes()> call) : job(std::move(call)) {}
+    Wave start() const override { return {job()}; }
     Step run(const Bytes&, std::uint32_t, const Bytes&) const override { return {}; }
     Wave reduce(const Bytes&, std::span<const Bytes>) const override { return {}; }
-    std::function<Bytes()> work;
+    std::function<Bytes()> job;
   };
-  return std::make_unique<Job>([this, unit] { return job_(unit); });
+  return std::make_unique<Job>(std::move(work));
 }
 
 }  // namespace guidesweep::engine

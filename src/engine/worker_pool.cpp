@@ -1,6 +1,7 @@
 #include "worker_pool.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "engine/world.hpp"
@@ -20,7 +21,8 @@ constexpr std::uint64_t cache_overfill = 2;
 WorkerPool::WorkerPool(JobSource& source, int threads, int slots)
     : source_(source),
       parallelism_(tbb::global_control::max_allowed_parallelism, threads + 1),
-      across_slots_(slots, 0) {
+      across_slots_(slots, 0),
+      all_threads_(threads) {
   for (int slot = 0; slot < slots; ++slot) {
     within_slot_.push_back(std::make_unique<tbb::task_arena>((threads + slot) / slots));
     idle_slots_.push_back(slot);
@@ -52,11 +54,12 @@ void WorkerPool::dispatch() {
 }
 
 void WorkerPool::work(int slot, JobSource::Job job) {
-  std::unique_lock lock(mutex_, std::defer_lock);
+  std::unique_lock lock(mutex_);
   try {
     while (job) {
-      if (lock) lock.unlock();
-      const JobSource::Completion complete = within_slot_[slot]->execute(job);
+      const bool is_alone = within_slot_.size() > 1 && idle_slots_.size() + 1 == within_slot_.size();
+      lock.unlock();
+      const JobSource::Completion complete = (is_alone ? all_threads_ : *within_slot_[slot]).execute(job);
       lock.lock();
       complete();
       job = take_job();
@@ -109,11 +112,13 @@ int choose_slots(const Study& study, const Resources& resources, int ranks) {
   std::uint64_t largest = 1;
   double seconds = 0;
   double byte_seconds = 0;
+  double undivided = 0;
   for (std::size_t unit = 0; unit < study.units(); ++unit) {
     const UnitPlan plan = study.plan(unit);
     tasks += plan.tasks;
     largest = std::max(largest, plan.task_memory + plan.task_cold_memory);
     seconds += plan.seconds;
+    undivided = std::max(undivided, plan.undivided_seconds);
     byte_seconds += plan.seconds * plan.task_memory;
   }
   const auto typical = static_cast<std::uint64_t>(seconds > 0 ? byte_seconds / seconds : 0);
@@ -126,6 +131,12 @@ int choose_slots(const Study& study, const Resources& resources, int ranks) {
   const std::uint64_t tasks_in_cache = typical > 0 ? cache_overfill * resources.cache / typical : 0;
   if (tasks_in_cache > 0) width = std::max(width, resources.cache_sharers / tasks_in_cache);
   width = std::max<std::uint64_t>(1, std::min(width, typical / least_bytes_per_thread));
+
+  // They also share when one unit would outlast all the rest.
+  if (undivided > 0) {
+    const double fair_share = seconds / static_cast<double>(threads * ranks);
+    width = std::max<std::uint64_t>(width, std::llround(undivided / fair_share));
+  }
 
   const std::uint64_t tasks_in_memory = resources.memory / 4 / largest;
   return static_cast<int>(std::max<std::uint64_t>(1, std::min(threads / width, tasks_in_memory)));

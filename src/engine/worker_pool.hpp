@@ -64,6 +64,7 @@ class WorkerPool {
   tbb::global_control parallelism_;
   tbb::task_arena across_slots_;
   std::vector<std::unique_ptr<tbb::task_arena>> within_slot_;
+  tbb::task_arena all_threads_;  ///< For a job that runs alone.
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -12,6 +12,9 @@ namespace {
 
 struct ResultsInMemory final : engine::UnitResults {
   Bytes read(std::size_t unit) const override { return results.at(unit); }
+  Bytes read(std::size_t unit, const engine::Slice& slice) const override {
+    return results.at(unit).substr(slice.offset, slice.size);
+  }
   std::vector<Bytes> results;
 };
 
@@ -30,7 +33,8 @@ class ThreadExecutor final : public Executor {
 
   std::shared_ptr<const stage::Staged> stage(const io::Dataset& dataset, stage::Accept accept) override {
     for (const std::string& text : dataset.notes) note(text);
-    return std::make_shared<stage::Staged>(stage::stage_in_memory(world_, dataset, accept));
+    return arena_.execute(
+        [&] { return std::make_shared<stage::Staged>(stage::stage_in_memory(world_, dataset, accept)); });
   }
 
   std::shared_ptr<const engine::UnitResults> run(const Phase& phase, const engine::Study& study) override {

@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "row_writer.hpp"
 #include "transposer.hpp"
 
 namespace guidesweep::hdf5 {
@@ -25,14 +26,19 @@ class DenseOutput final : public OpenH5adMatrix {
               const H5adMatrixOptions& options)
       : rows_(rows),
         columns_(columns),
-        array_(parent.dataset(name, options.doubles ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT, {rows, columns},
-                              storage(columns, options.gzip))) {
-    set_encoding(array_, "array", "0.2.0");
+        doubles_(options.doubles),
+        array_(parent, name, doubles_ ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT, {rows, columns},
+               storage(options)) {
+    set_encoding(array_.dataset(), "array", "0.2.0");
   }
 
-  void append(std::span<const float> rows) override { write(H5T_NATIVE_FLOAT, rows.data(), rows.size()); }
+  void append(std::span<const float> rows) override {
+    if (doubles_) return append_doubles(std::vector<double>(rows.begin(), rows.end()));
+    array_.append(rows.data(), rows.size() / columns_);
+  }
+
   void append_doubles(std::span<const double> rows) override {
-    write(H5T_NATIVE_DOUBLE, rows.data(), rows.size());
+    doubles_ ? array_.append(rows.data(), rows.size() / columns_) : H5adMatrix::append_doubles(rows);
   }
 
   void append(const data::SparseRows& rows) override {
@@ -46,25 +52,21 @@ class DenseOutput final : public OpenH5adMatrix {
   }
 
   void finish() override {
-    require_all_rows(written_, rows_);
+    require_all_rows(array_.rows(), rows_);
     array_.close();
   }
 
  private:
-  void write(hid_t type, const void* values, std::size_t count) {
-    array_.write_rows(written_, count / columns_, type, values);
-    written_ += count / columns_;
-  }
-
-  static Storage storage(std::size_t columns, int gzip) {
-    if (gzip == 0) return {};
-    return {.chunk = {std::max<hsize_t>(1, written_chunk_values / columns), columns}, .gzip = gzip};
+  Storage storage(const H5adMatrixOptions& options) const {
+    if (options.gzip == 0) return {};
+    const hsize_t rows = std::max<hsize_t>(1, std::min<hsize_t>(rows_, written_chunk_values / columns_));
+    return {.chunk = {rows, columns_}, .gzip = options.gzip, .shuffle = options.shuffle};
   }
 
   std::size_t rows_;
   std::size_t columns_;
-  std::size_t written_ = 0;
-  Output array_;
+  bool doubles_;
+  RowWriter array_;
 };
 
 /// CSR, or CSC if it has a transposer.
@@ -75,8 +77,8 @@ class SparseOutput final : public OpenH5adMatrix {
       : rows_(rows),
         columns_(columns),
         group_(group),
-        values_(group.dataset("data", H5T_NATIVE_FLOAT, {0}, {{written_chunk_values}, gzip})),
-        indices_(group.dataset("indices", H5T_NATIVE_INT32, {0}, {{written_chunk_values}, gzip})),
+        values_(group, "data", H5T_NATIVE_FLOAT, {0}, {{written_chunk_values}, gzip}),
+        indices_(group, "indices", H5T_NATIVE_INT32, {0}, {{written_chunk_values}, gzip}),
         transposer_(std::move(transposer)) {
     set_encoding(group, transposer_ ? "csc_matrix" : "csr_matrix", "0.1.0");
     const std::array<std::uint64_t, 2> shape{rows, columns};
@@ -113,8 +115,8 @@ class SparseOutput final : public OpenH5adMatrix {
  private:
   void write(const data::SparseRows& block) {
     const std::uint64_t base = offsets_.back();
-    values_.write_rows(base, block.values.size(), H5T_NATIVE_FLOAT, block.values.data());
-    indices_.write_rows(base, block.indices.size(), H5T_NATIVE_INT32, block.indices.data());
+    values_.append(block.values.data(), block.values.size());
+    indices_.append(block.indices.data(), block.indices.size());
     for (std::size_t row = 1; row <= block.rows(); ++row) offsets_.push_back(base + block.offsets[row]);
   }
 
@@ -122,8 +124,8 @@ class SparseOutput final : public OpenH5adMatrix {
   std::size_t columns_;
   std::size_t written_ = 0;
   Output group_;
-  Output values_;
-  Output indices_;
+  RowWriter values_;
+  RowWriter indices_;
   std::vector<std::uint64_t> offsets_{0};
   std::optional<Transposer> transposer_;
 };

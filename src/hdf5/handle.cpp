@@ -73,6 +73,17 @@ void Handle::close(std::string_view action) {
   if (id_ >= 0) check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), action);
 }
 
+Handle narrow_type(hid_t wide) {
+  constexpr std::string_view action = "describe a narrow number";
+  const std::size_t bits = 4 * H5Tget_size(wide), exponent = bits == 16 ? 5 : 11,
+                    fraction = bits - 1 - exponent;
+  Handle type(H5Tcopy(wide), action);
+  check(H5Tset_fields(type, bits - 1, fraction, exponent, 0, fraction), action);
+  check(H5Tset_size(type, bits / 8), action);
+  check(H5Tset_ebias(type, (1U << (exponent - 1)) - 1), action);
+  return type;
+}
+
 Handle text_type(std::size_t width) {
   constexpr std::string_view action = "make a text type";
   Handle type(H5Tcopy(H5T_C_S1), action);

@@ -102,6 +102,7 @@ Output Output::dataset(const std::string& name, hid_t type, const std::vector<hs
   } else {
     limits.front() = H5S_UNLIMITED;
     require(H5Pset_chunk(creation, storage.chunk.size(), storage.chunk.data()));
+    if (storage.shuffle) require(H5Pset_shuffle(creation));
     if (storage.gzip > 0) require(H5Pset_deflate(creation, storage.gzip));
   }
   return member(H5Dcreate2(handle_, name.c_str(), type, space(shape, limits.data()), H5P_DEFAULT, creation,
@@ -141,18 +142,27 @@ Output Output::packed_texts(const std::string& name, std::span<const std::string
   return made;
 }
 
-void Output::write_rows(hsize_t first_row, hsize_t rows, hid_t type, const void* values) const {
-  if (rows == 0) return;
+/// Returns the dataset's shape.
+std::vector<hsize_t> Output::grow_to(hsize_t rows) const {
   std::array<hsize_t, H5S_MAX_RANK> extents{};
   const int rank = H5Sget_simple_extent_dims(adopt(H5Dget_space(handle_)), extents.data(), nullptr);
   require(rank);
-  if (first_row + rows > extents[0]) {
-    extents[0] = first_row + rows;
+  if (rows > extents[0]) {
+    extents[0] = rows;
     require(H5Dset_extent(handle_, extents.data()));
   }
+  return {extents.begin(), extents.begin() + rank};
+}
 
-  std::vector<hsize_t> start(rank);
-  std::vector<hsize_t> count(extents.begin(), extents.begin() + rank);
+void Output::write_chunk(hsize_t first_row, hsize_t rows, std::span<const std::uint8_t> stored) const {
+  std::vector<hsize_t> corner(grow_to(first_row + rows).size());
+  corner[0] = first_row;
+  require(H5Dwrite_chunk(handle_, H5P_DEFAULT, 0, corner.data(), stored.size(), stored.data()));
+}
+
+void Output::write_rows(hsize_t first_row, hsize_t rows, hid_t type, const void* values) const {
+  if (rows == 0) return;
+  std::vector<hsize_t> count = grow_to(first_row + rows), start(count.size());
   start[0] = first_row;
   count[0] = rows;
   const Handle in_file = adopt(H5Dget_space(handle_));

@@ -12,7 +12,7 @@ namespace {
 /// Fewer columns than this leave an outer-product tile partly empty.
 constexpr Eigen::Index wide = 64;
 
-/// A shorter dot product spends most of its time adding up vector_width.
+/// A shorter dot product spends most of its time adding up its lanes.
 constexpr Eigen::Index deep = 128;
 
 struct PanelSize {
@@ -63,7 +63,7 @@ void by_outer_products(const Panel& whole) {
   constexpr std::size_t cached = 1 << 17;
   const std::size_t rows = whole.rows * whole.columns > cached && whole.depth <= 32 ? 16 : 64;
   const std::size_t depth = whole.depth > 32 && whole.depth * whole.columns > cached ? 16 : 256;
-  multiply_in_panels(whole, {rows, 2048, depth}, multiply_by_outer_products);
+  multiply_in_panels(whole, {rows, 1024, depth}, multiply_by_outer_products);
 }
 
 void by_dot_products(Panel whole) {
@@ -75,7 +75,7 @@ void by_dot_products(Panel whole) {
     whole.out = whole.out.transposed();
     std::swap(whole.rows, whole.columns);
   }
-  multiply_in_panels(whole, {32, 128, 512}, multiply_by_dot_products);
+  multiply_in_panels(whole, {32, 128, 1024}, multiply_by_dot_products);
 }
 
 void require_shapes(bool agree) {

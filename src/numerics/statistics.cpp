@@ -7,8 +7,20 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 namespace guidesweep::numerics {
+namespace {
+
+/// The indices by ascending key; ties keep their order.
+std::vector<std::uint32_t> order_by(std::span<const std::uint32_t> keys) {
+  std::vector<std::uint64_t> entries(keys.size());
+  for (std::uint32_t i = 0; i < keys.size(); ++i) entries[i] = std::uint64_t{keys[i]} << 32 | i;
+  hwy::Sorter()(entries.data(), entries.size(), hwy::SortAscending());
+  return {entries.begin(), entries.end()};
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> sample_of(std::span<const std::uint32_t> items, std::size_t limit, Random random) {
   if (limit == 0 || items.size() <= limit) return {items.begin(), items.end()};
@@ -36,15 +48,34 @@ float median(std::vector<float> values) {
 }
 
 std::vector<std::uint32_t> descending_order(std::span<const float> values) {
-  // One integer holds the value's place in the order of floats, above the index that breaks ties.
-  std::vector<std::uint64_t> keys(values.size());
-  for (std::uint32_t i = 0; i < values.size(); ++i) {
-    const auto bits = std::bit_cast<std::uint32_t>(0 - values[i]);
+  std::vector<std::uint32_t> keys(values.size());
+  std::ranges::transform(values, keys.begin(), [](float value) {
     constexpr std::uint32_t sign = 1U << 31;
-    keys[i] = std::uint64_t{(bits & sign) != 0 ? ~bits : bits | sign} << 32 | i;
+    const auto bits = std::bit_cast<std::uint32_t>(0 - value);
+    return bits ^ ((0 - bits / sign) | sign);
+  });
+  return order_by(keys);
+}
+
+std::vector<std::uint32_t> largest_of(std::span<const float> values, std::size_t count) {
+  std::vector<std::pair<float, std::uint32_t>> kept;  // Negated, so that the first index wins a tie.
+  float bar = -INFINITY;
+  const auto trim = [&] {
+    if (kept.size() <= count) return;
+    std::ranges::nth_element(kept, kept.begin() + static_cast<std::ptrdiff_t>(count));
+    bar = -kept[count].first;
+    kept.resize(count);
+  };
+  for (std::uint32_t i = 0; i < values.size(); ++i) {
+    if (!(values[i] > bar)) continue;
+    kept.emplace_back(-values[i], i);
+    if (kept.size() == 3 * count) trim();
   }
-  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-  return {keys.begin(), keys.end()};
+  trim();
+  std::vector<std::uint32_t> indices(kept.size());
+  std::ranges::transform(kept, indices.begin(), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(indices);
+  return indices;
 }
 
 std::vector<std::uint32_t> by_magnitude(std::span<const double> values) {
@@ -66,17 +97,22 @@ std::vector<float> descending_ranks(std::span<const float> values) {
 }
 
 std::vector<double> q_values(std::span<const double> p_values) {
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t i = 0; i < p_values.size(); ++i) {
-    if (!std::isnan(p_values[i])) order.emplace_back(p_values[i], i);
+  // The upper halves of the p-values nearly order them, and put every NaN last.
+  std::vector<std::uint32_t> keys(p_values.size());
+  std::ranges::transform(p_values, keys.begin(),
+                         [](double p) { return std::bit_cast<std::uint64_t>(std::abs(p)) >> 32; });
+  std::vector<std::uint32_t> order = order_by(keys);
+  while (!order.empty() && std::isnan(p_values[order.back()])) order.pop_back();
+  for (auto first = order.begin(), end = first; first != order.end(); first = end) {
+    while (end != order.end() && keys[*end] == keys[*first]) ++end;
+    if (end - first > 1) std::sort(first, end, [&](auto a, auto b) { return p_values[a] < p_values[b]; });
   }
-  std::ranges::sort(order);
 
   std::vector<double> q(p_values.begin(), p_values.end());
   double smallest = 1;
   for (auto rank = order.size(); rank > 0; --rank) {
-    const auto [p, index] = order[rank - 1];
-    q[index] = smallest = std::min(smallest, p * order.size() / rank);
+    double& value = q[order[rank - 1]];
+    value = smallest = std::min(smallest, value * order.size() / rank);
   }
   return q;
 }

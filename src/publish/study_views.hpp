@@ -12,6 +12,7 @@ namespace guidesweep::publish {
 struct ViewFile {
   std::string_view name;
   std::function<void(const ResultsFile& results, const std::filesystem::path& path)> write;
+  bool writes_hdf5 = false;  ///< No other view can then be written meanwhile.
 };
 
 /// How one study's results are shown.

@@ -23,8 +23,9 @@ struct Column {
 
   std::string name;
   Values values;
-  std::string levels{};   ///< If set, the values are codes: rows of the text column at this path.
-  std::size_t width = 0;  ///< If set, each row is this many values.
+  std::string levels{};    ///< If set, the values are codes: rows of the text column at this path.
+  std::size_t width = 0;   ///< If set, each row is this many values.
+  bool is_narrow = false;  ///< Its floats or doubles are stored in half their bytes.
 
   std::size_t size() const;
   std::size_t rows() const { return width == 0 ? size() : size() / width; }

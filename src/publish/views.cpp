@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <oneapi/tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <numeric>
@@ -81,9 +82,15 @@ void write_views(const engine::World& world, const std::filesystem::path& from,
     if (static_cast<std::size_t>(world.rank()) >= published_names().size()) return;
     const ResultsFile results = open_view(from, view);
     const std::vector<ViewFile> views = study_of(results).views;
+    std::vector<ViewFile> only_read;
     for (std::size_t v = world.rank(); v < views.size(); v += world.size()) {
-      views[v].write(results, folder / views[v].name);
+      if (views[v].writes_hdf5) {
+        views[v].write(results, folder / views[v].name);
+      } else {
+        only_read.push_back(views[v]);
+      }
     }
+    tbb::parallel_for_each(only_read, [&](const ViewFile& one) { one.write(results, folder / one.name); });
   });
 }
 

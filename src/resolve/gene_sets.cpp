@@ -18,7 +18,7 @@ std::vector<GeneSet> find_gene_sets(const Annotations& input, const std::filesys
     for (const std::string& member : members) {
       for (const auto gene : finder.named(member)) genes.insert(gene);
     }
-    if (genes.size() >= 3) sets.push_back({name, {genes.begin(), genes.end()}});
+    if (genes.size() >= fewest_genes_in_set) sets.push_back({name, {genes.begin(), genes.end()}});
   }
   if (sets.empty()) {
     throw InputError(

@@ -110,13 +110,21 @@ Folds::Folds(const Cohort& cohort, std::span<const std::uint32_t> batch, Rows ro
     : rows_(std::move(rows)), fold_(rows_.size()) {
   Rows order = first_rows(rows_.size());
   random.shuffle(order);
-  std::ranges::stable_sort(
-      order, {}, [&](std::uint32_t i) { return std::pair(cohort.is_targeted(rows_[i]), batch[rows_[i]]); });
-  for (std::size_t turn = 0; turn < order.size(); ++turn) fold_[order[turn]] = turn % count;
+  if (order.empty()) return;
+  // The rows take turns by label, then by batch, then in that order.
+  const std::size_t batches = std::ranges::max(batch) + 1;
+  const auto group_of = [&](std::uint32_t row) {
+    return (cohort.is_targeted(row) ? batches : 0) + batch[row];
+  };
+  std::vector<std::uint32_t> turns(2 * batches + 1);
+  for (const auto row : rows_) ++turns[group_of(row) + 1];
+  std::partial_sum(turns.begin(), turns.end(), turns.begin());
+  for (const auto i : order) fold_[i] = turns[group_of(rows_[i])]++ % count;
 }
 
 Split Folds::leave_out(std::uint32_t fold) const {
   Split split;
+  split.training.reserve(rows_.size());
   for (std::size_t i = 0; i < rows_.size(); ++i)
     (fold_[i] == fold ? split.held_out : split.training).push_back(rows_[i]);
   return split;

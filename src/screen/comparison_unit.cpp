@@ -6,6 +6,7 @@
 
 #include "base/serialise.hpp"
 #include "cost.hpp"
+#include "stored_results.hpp"
 #include "test/test.hpp"
 #include "train/cell_calls.hpp"
 #include "train/gene_ranking.hpp"
@@ -30,10 +31,12 @@ struct Assignment {
 /// The state between waves. It starts with the assignment, so that tasks need not read the rest.
 struct Progress {
   Assignment assignment;
-  ComparisonResult tested;
-  std::vector<ComparisonResult> results;  ///< Without their effects. The last is the one in progress.
+  ComparisonResult tested;   ///< Without its effects, as is the next.
+  ComparisonResult current;  ///< Under the setting in progress.
+  std::vector<Bytes> finished;
+  Bytes effects = pack_effects({});
 
-  void serialize(auto& archive) { archive(assignment, tested, results); }
+  void serialize(auto& archive) { archive(assignment, tested, current, finished, effects); }
 };
 
 /// Empty if the fit diverged.
@@ -57,7 +60,12 @@ class ComparisonUnit : public engine::Unit {
   }
 
   engine::Step run(const Bytes& state, std::uint32_t task, const Bytes& carried) const override {
-    if (state.empty()) return {to_bytes(test_comparison(data_, options_.cycle))};
+    if (state.empty()) {
+      Progress progress;
+      progress.tested = test_comparison(data_, options_.cycle);
+      progress.effects = pack_effects(std::exchange(progress.tested.effects, {}));
+      return {to_bytes(progress)};
+    }
     const auto assignment = from_bytes<Assignment>(state);
     const Round& round = assignment.round;
     const Training& training = training_at(assignment.position);
@@ -79,16 +87,16 @@ class ComparisonUnit : public engine::Unit {
   }
 
   engine::Wave reduce(const Bytes& state, std::span<const Bytes> outputs) const override {
-    if (state.empty()) return begin_next_setting({{}, from_bytes<ComparisonResult>(outputs.front()), {}});
+    if (state.empty()) return begin_next_setting(from_bytes<Progress>(outputs.front()));
     auto progress = from_bytes<Progress>(state);
     const Training& training = training_at(progress.assignment.position);
-    ComparisonResult& result = progress.results.back();
+    ComparisonResult& result = progress.current;
 
     std::vector<FitResult> fits;
     for (const Bytes& output : outputs) {
       auto fit = from_bytes<TaskOutput>(output);
       if (!fit) {
-        result = untrained(progress.tested, "diverged");
+        progress.finished.push_back(untrained(progress, "diverged"));
         return begin_next_setting(std::move(progress));
       }
       fits.push_back(std::move(*fit));
@@ -98,7 +106,8 @@ class ComparisonUnit : public engine::Unit {
       return wave_of(progress);
     }
     const auto screen = training.ranking == Ranking::association ? screen_for(progress.assignment) : nullptr;
-    result.genes = rank_genes(data_, progress.tested.effects, fits, screen.get(), options_);
+    result.genes = rank_genes(data_, unpack_effects(progress.effects), fits, screen.get(), options_);
+    progress.finished.push_back(to_bytes(result));
     return begin_next_setting(std::move(progress));
   }
 
@@ -147,32 +156,32 @@ class ComparisonUnit : public engine::Unit {
   }
 
   /// What the test found stands without any training.
-  ComparisonResult untrained(const ComparisonResult& tested, const std::string& status) const {
-    ComparisonResult result = before_training(tested);
+  Bytes untrained(const Progress& progress, const std::string& status) const {
+    ComparisonResult result = before_training(progress.tested);
     result.summary.status = status;
-    if (tested.summary.status == "ok")
-      result.genes = rank_genes(data_, tested.effects, {}, nullptr, options_);
-    return result;
+    if (progress.tested.summary.status == "ok")
+      result.genes = rank_genes(data_, unpack_effects(progress.effects), {}, nullptr, options_);
+    return to_bytes(result);
   }
 
   engine::Wave begin_next_setting(Progress progress) const {
     const Summary& summary = progress.tested.summary;
     const Cohort& cohort = training_data_.cohort;
-    while (progress.results.size() < settings_.size()) {
-      const auto position = static_cast<std::uint32_t>(progress.results.size());
+    while (progress.finished.size() < settings_.size()) {
+      const auto position = static_cast<std::uint32_t>(progress.finished.size());
       const Training& training = training_at(position);
       if (!options_.train || std::min(cohort.targeted_count(), cohort.control_count()) < training.folds) {
         const bool lacks_cells = options_.train && summary.status == "ok";
-        progress.results.push_back(
-            untrained(progress.tested, lacks_cells ? "fewer_cells_than_folds" : summary.status));
+        progress.finished.push_back(
+            untrained(progress, lacks_cells ? "fewer_cells_than_folds" : summary.status));
         continue;
       }
-      progress.results.push_back(before_training(progress.tested));
+      progress.current = before_training(progress.tested);
       progress.assignment = {position, screen_turns(training, summary.p_value), {0, cohort.all_rows()}};
       return wave_of(progress);
     }
-    if (!data_.group.calibration) progress.results.front().effects = std::move(progress.tested.effects);
-    return {to_bytes(progress.results), 0};
+    progress.finished.push_back(data_.group.calibration ? pack_effects({}) : std::move(progress.effects));
+    return {join_parts(progress.finished), 0};
   }
 
   const Options& options_;

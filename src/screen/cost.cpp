@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "background/background_unit.hpp"
 #include "ssae/cost.hpp"
 #include "train/training_data.hpp"
 
@@ -9,10 +10,10 @@ namespace guidesweep::screen {
 namespace {
 
 // Measured on one core, per cell and gene.
-constexpr double model_seconds = 40e-9;
-constexpr double score_seconds = 4e-9;
-constexpr double test_seconds = 8e-9;
-constexpr double screen_seconds = 0.6e-9;  // For each fit.
+constexpr double model_seconds = 25e-9;
+constexpr double score_seconds = 2e-9;
+constexpr double test_seconds = 5e-9;
+constexpr double screen_seconds = 0.15e-9;  // For each fit.
 
 constexpr std::size_t typical_genes_kept = 300;
 constexpr double inner_share = 0.75;
@@ -49,10 +50,11 @@ std::size_t network_inputs(const Setting& setting, std::size_t genes) {
 }
 
 engine::UnitPlan plan_background(std::size_t cells, std::size_t controls, std::size_t genes) {
-  const std::size_t modelled = std::min(cells, modelled_cells) * genes;
-  return {.seconds = model_seconds * modelled + 2 * score_seconds * controls * genes,
-          .memory = 2 * modelled * sizeof(float),
-          .task_memory = modelled * sizeof(float)};
+  const std::size_t modelled = std::min(cells, modelled_cells);
+  return {.seconds = model_seconds * modelled * genes + 2 * score_seconds * controls * genes,
+          .tasks = genes / regressed_genes + 2,
+          .memory = 2 * modelled * std::min(genes, component_genes) * sizeof(float),
+          .task_cold_memory = modelled * std::min(genes, regressed_genes) * sizeof(float)};
 }
 
 engine::UnitPlan plan_test(const Preparation& preparation, std::size_t targeted, std::size_t controls,
@@ -60,8 +62,12 @@ engine::UnitPlan plan_test(const Preparation& preparation, std::size_t targeted,
   const std::size_t logged = preparation.normalisation == Normalisation::log ? targeted + controls : 0;
   // However few the cells, the compare stage will hold a row for each sampled control.
   const std::size_t rows = std::max(2 * targeted, Background::sampled_controls) + logged;
-  return {.seconds = 1e-3 + (score_seconds * (targeted + logged) + test_seconds * targeted) * genes,
-          .memory = rows * genes * sizeof(float)};
+  const double seconds = (score_seconds * (targeted + logged) + test_seconds * targeted) * genes;
+  // The products of a few hundred cells are too short to share.
+  constexpr std::size_t many_cells = 1000;
+  return {.seconds = 1e-3 + seconds,
+          .memory = rows * genes * sizeof(float),
+          .undivided_seconds = targeted >= many_cells ? seconds : 0};
 }
 
 void add_training(engine::UnitPlan& plan, const Setting& setting, std::size_t targeted, std::size_t controls,
@@ -71,7 +77,9 @@ void add_training(engine::UnitPlan& plan, const Setting& setting, std::size_t ta
   const double later_rounds =
       training.selection == Selection::hard ? training.refine_below * (training.rounds - 1) : 0;
   const double fits = training.folds * training.seeds;
-  if (inputs != genes) plan.seconds += fits * screen_seconds * targeted * genes;
+  const double screening = inputs == genes ? 0 : fits * screen_seconds * (targeted + controls) * genes;
+  plan.seconds += screening;
+  if (plan.undivided_seconds > 0) plan.undivided_seconds += screening;
   plan.seconds +=
       fits * (fit_seconds(training, cells, inputs) + later_rounds * fit_seconds(training, cells / 2, inputs));
   plan.tasks += static_cast<std::uint64_t>(fits * (1 + later_rounds));

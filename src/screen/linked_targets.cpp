@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
 #include <map>
-#include <numeric>
 #include <span>
 
+#include "carried_guides.hpp"
 #include "guidesweep/numerics/random.hpp"
 
 namespace guidesweep::screen {
@@ -17,21 +18,15 @@ class Carriers {
   using Members = std::vector<std::uint32_t>;
 
   explicit Carriers(const data::CellDesign& design)
-      : design_(design),
-        first_of_cell_(design.dropped.codes.size() + 1),
-        in_stratum_(design.is_control.size()) {
+      : design_(design), carried_(design), in_stratum_(design.is_control.size()) {
     for (const auto [cell, target, guide] : design.carried) {
-      ++first_of_cell_[cell + 1];
       ++in_stratum_[target][stratum_of(cell)];
       ++all_in_stratum_[stratum_of(cell)];
     }
-    std::partial_sum(first_of_cell_.begin(), first_of_cell_.end(), first_of_cell_.begin());
   }
 
   std::span<const data::CarriedTarget> beside(std::uint32_t member) const {
-    const auto cell = design_.carried[member].cell;
-    return std::span(design_.carried)
-        .subspan(first_of_cell_[cell], first_of_cell_[cell + 1] - first_of_cell_[cell]);
+    return carried_.of(design_.carried[member].cell);
   }
 
   /// The targets that are too common among the members, each with the share of them that should carry it.
@@ -54,8 +49,8 @@ class Carriers {
         expected +=
             further_guides.at(stratum) * count / (all_in_stratum_.at(stratum) - in_stratum_[own].at(stratum));
       }
-      // Poisson's tail, at a level that one group in a hundred reaches by chance.
-      if (together[other] > expected &&
+      // Poisson's tail, at a level that one group in a hundred reaches by chance: never within 2 deviations.
+      if (together[other] > expected + 2 * std::sqrt(expected) &&
           boost::math::gamma_p(together[other], expected) < 0.01 / static_cast<double>(together.size())) {
         linked.emplace_back(other, expected / static_cast<double>(members.size()));
       }
@@ -69,7 +64,7 @@ class Carriers {
   }
 
   const data::CellDesign& design_;
-  std::vector<std::size_t> first_of_cell_;
+  CarriedGuides carried_;
   std::vector<std::map<std::int64_t, double>> in_stratum_;  ///< Per target.
   std::map<std::int64_t, double> all_in_stratum_;
 };

@@ -1,7 +1,6 @@
 #include "listed_pairs.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "engine/share_out.hpp"
 #include "test/evidence.hpp"
@@ -13,15 +12,11 @@ void set_q_values(std::vector<PairEffect>& family) {
   std::vector<double> p_values;
   std::vector<float> sensitivity;
   for (const PairEffect& pair : family) {
-    if (std::isnan(pair.p_value)) continue;
     p_values.push_back(pair.p_value);
     sensitivity.push_back(pair.sensitivity);
   }
-  if (p_values.empty()) return;
-  const auto q_values = gene_q_values(p_values, PerGene::Map(sensitivity.data(), std::ssize(sensitivity)));
-  for (std::size_t next = 0; PairEffect & pair : family) {
-    if (!std::isnan(pair.p_value)) pair.q_value = q_values[next++];
-  }
+  const auto q_values = gene_q_values(p_values, sensitivity, 0);
+  for (std::size_t i = 0; i < family.size(); ++i) family[i].q_value = q_values[i];
 }
 
 }  // namespace

@@ -96,9 +96,10 @@ Results run(const io::Dataset& dataset, const Options& options, Executor& execut
 
   const Backgrounds backgrounds(executor, screen, plan, options);
   const ScreenStudy study(screen, plan, backgrounds, options);
-  study.collect(world, executor.run({"fitting", "comparisons", true}, study), results);
+  const ReadResult read =
+      study.collect(world, executor.run({"fitting", "comparisons", true}, study), results);
   collect_pairs(world, plan, results);
-  results.relations = compare(executor, {screen, plan, backgrounds, results}, gene_sets);
+  results.relations = compare(executor, {screen, plan, backgrounds, results, read}, gene_sets);
   for (std::size_t setting = 0; setting < options.settings.size(); ++setting)
     results.methods.push_back(describe_methods(results, setting));
   return results;

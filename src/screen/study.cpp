@@ -9,6 +9,7 @@
 #include "cost.hpp"
 #include "engine/share_out.hpp"
 #include "numerics/statistics.hpp"
+#include "stored_results.hpp"
 #include "train/shared_descents.hpp"
 
 namespace guidesweep::screen {
@@ -20,7 +21,7 @@ std::size_t at_most(std::size_t count, std::size_t limit) {
 
 /// The settings that are to run as one unit: with one Preparation, and side by side if they share descents.
 std::vector<std::vector<std::uint32_t>> group_settings(const std::vector<Setting>& settings) {
-  // A unit's results travel and are read as one record, so each setting in it adds to the cost of the others.
+  // A unit's state holds the settings that it has finished, and travels with every wave.
   constexpr std::size_t most_per_unit = 32;
   std::vector<std::pair<std::size_t, std::size_t>> first_alike;
   for (const Setting& setting : settings) {
@@ -42,8 +43,32 @@ std::vector<std::vector<std::uint32_t>> group_settings(const std::vector<Setting
   return groups;
 }
 
-std::vector<ComparisonResult> read_unit(const engine::UnitResults& results, std::size_t unit) {
-  return from_bytes<std::vector<ComparisonResult>>(results.read(unit));
+/// What every rank knows of a finished unit.
+struct Outline {
+  std::vector<Summary> summaries;      ///< Per setting.
+  std::vector<double> guide_p_values;  ///< The settings share them.
+  std::vector<engine::Slice> parts;
+
+  void serialize(auto& archive) { archive(summaries, guide_p_values, parts); }
+};
+
+Outline outline_of(const Bytes& stored, bool with_guides) {
+  Outline outline{{}, {}, find_parts(stored)};
+  for (const auto& part : std::span(outline.parts).first(outline.parts.size() - 1)) {
+    const auto result = from_bytes<ComparisonResult>(stored.substr(part.offset, part.size));
+    if (with_guides && outline.summaries.empty())
+      std::ranges::transform(result.guides, std::back_inserter(outline.guide_p_values), &GuideRow::p_value);
+    outline.summaries.push_back(result.summary);
+  }
+  return outline;
+}
+
+/// Puts each value in its column, with NaN between them.
+template <class T>
+void spread(std::vector<T>& values, const Genes& columns, std::size_t width) {
+  std::vector<T> all(values.empty() ? 0 : width, not_available);
+  for (std::size_t i = 0; i < values.size(); ++i) all[columns[i]] = values[i];
+  values = std::move(all);
 }
 
 }  // namespace
@@ -78,72 +103,88 @@ std::unique_ptr<engine::Unit> ScreenStudy::load(std::size_t unit) const {
   return make_comparison_unit(screen_, backgrounds_, group_of(unit), options_, family_of(unit).settings);
 }
 
-void ScreenStudy::collect(const engine::World& world,
-                          const std::shared_ptr<const engine::UnitResults>& finished,
-                          Results& results) const {
+ReadResult ScreenStudy::collect(const engine::World& world,
+                                const std::shared_ptr<const engine::UnitResults>& finished,
+                                Results& results) const {
   struct Place {
     std::size_t unit = 0;
-    std::size_t position = 0;
+    engine::Slice rows;
+    std::optional<engine::Slice> effects;
     std::size_t family = 0;
     std::size_t first_guide = 0, guides = 0;  ///< Among the family's.
   };
-  // Per unit, the summary of each setting, and the guides' p-values, which the settings share.
   const auto outlines = engine::share_out(world, units(), [&](std::size_t unit) {
-    std::pair<std::vector<Summary>, std::vector<double>> own;
-    const auto settings = read_unit(*finished, unit);
-    std::ranges::transform(settings, std::back_inserter(own.first), &ComparisonResult::summary);
-    if (!group_of(unit).calibration)
-      std::ranges::transform(settings.front().guides, std::back_inserter(own.second), &GuideRow::p_value);
-    return own;
+    return outline_of(finished->read(unit), !group_of(unit).calibration);
   });
 
   // By setting, then by group.
   const std::size_t groups = comparisons_.groups.size(), count = options_.settings.size() * groups;
+  const std::size_t conditions = comparisons_.controls.size();
   results.comparisons.resize(count);
   results.summaries.resize(count);
   std::vector<Place> places(count);
   std::vector<std::vector<double>> guides(families_.size());
   for (std::size_t unit = 0; unit < units(); ++unit) {
     const Group& group = group_of(unit);
-    const auto& [summaries, of_guides] = outlines[unit];
+    const auto& [summaries, of_guides, parts] = outlines[unit];
     std::vector<double>& family_guides = guides[unit / groups];
     for (std::size_t position = 0; position < summaries.size(); ++position) {
       const auto setting = family_of(unit).settings[position];
       const std::size_t i = setting * groups + unit % groups;
       results.comparisons[i] = {
-          group.name, screen_.design.condition.levels[group.condition], setting, group.calibration,
-          static_cast<std::uint32_t>(family_of(unit).settings.front() * groups + unit % groups)};
+          group.name,
+          screen_.design.condition.levels[group.condition],
+          setting,
+          group.calibration,
+          static_cast<std::uint32_t>(family_of(unit).settings.front() * groups + unit % groups),
+          static_cast<std::uint32_t>(unit / groups * conditions + group.condition)};
       results.summaries[i] = summaries[position];
-      places[i] = {unit, position, unit / groups, family_guides.size(), of_guides.size()};
+      places[i] = {
+          unit,          parts[position],      position == 0 ? std::optional(parts.back()) : std::nullopt,
+          unit / groups, family_guides.size(), of_guides.size()};
     }
     family_guides.insert(family_guides.end(), of_guides.begin(), of_guides.end());
   }
   results.verdicts = judge(results.comparisons, results.summaries);
   for (auto& p_values : guides) p_values = numerics::q_values(p_values);
 
-  // One list of genes serves all settings, though some may analyse fewer.
+  ReadResult read = [finished, places, guides](std::size_t i) {
+    const Place& place = places[i];
+    auto result = from_bytes<ComparisonResult>(finished->read(place.unit, place.rows));
+    for (std::size_t guide = 0; guide < place.guides; ++guide)
+      result.guides[guide].q_value = guides[place.family][place.first_guide + guide];
+    if (place.effects) result.effects = unpack_effects(finished->read(place.unit, *place.effects));
+    return result;
+  };
+  align_to_analysed_genes(read, results);
+  return read;
+}
+
+/// One list of genes serves all settings, though some may analyse fewer.
+void ScreenStudy::align_to_analysed_genes(const ReadResult& read, Results& results) const {
   for (const Family& family : families_)
     std::ranges::copy(backgrounds_.genes(family.preparation.background), std::back_inserter(results.genes));
   std::ranges::sort(results.genes);
   results.genes.erase(std::unique(results.genes.begin(), results.genes.end()), results.genes.end());
+
   std::vector<Genes> columns;
+  std::vector<std::size_t> family_of_setting(options_.settings.size());
   for (const Family& family : families_) {
+    for (const auto setting : family.settings) family_of_setting[setting] = columns.size();
     for (auto& gene : columns.emplace_back(backgrounds_.genes(family.preparation.background)))
       gene = std::ranges::lower_bound(results.genes, gene) - results.genes.begin();
+    for (std::size_t condition = 0; condition < comparisons_.controls.size(); ++condition) {
+      std::vector<float>& sensitivity = results.sensitivities.emplace_back(columns.back().size());
+      if (const Background* background = backgrounds_.at(family.preparation.background, condition))
+        std::ranges::copy(background->sensitivity, sensitivity.begin());
+      spread(sensitivity, columns.back(), results.genes.size());
+    }
   }
-
-  results.read = [finished, places, guides, columns, genes = results.genes.size()](std::size_t i) {
-    const Place& place = places[i];
-    ComparisonResult result = std::move(read_unit(*finished, place.unit)[place.position]);
-    for (std::size_t guide = 0; guide < place.guides; ++guide)
-      result.guides[guide].q_value = guides[place.family][place.first_guide + guide];
-    const auto spread = [&]<class T>(std::vector<T>& values) {
-      std::vector<T> all(values.empty() ? 0 : genes, not_available);
-      for (std::size_t gene = 0; gene < values.size(); ++gene)
-        all[columns[place.family][gene]] = values[gene];
-      values = std::move(all);
+  results.read = [=, genes = results.genes.size(), groups = comparisons_.groups.size()](std::size_t i) {
+    ComparisonResult result = read(i);
+    auto spread_each = [&](auto&... values) {
+      (spread(values, columns[family_of_setting[i / groups]], genes), ...);
     };
-    auto spread_each = [&](auto&... values) { (spread(values), ...); };
     result.effects.serialize(spread_each);
     return result;
   };

@@ -3,7 +3,7 @@
 #include "background/backgrounds.hpp"
 #include "counts.hpp"
 #include "engine/study.hpp"
-#include "guidesweep/screen/results.hpp"
+#include "stored_results.hpp"
 
 namespace guidesweep::screen {
 
@@ -18,9 +18,9 @@ class ScreenStudy : public engine::Study {
   engine::UnitPlan plan(std::size_t unit) const override;
   std::unique_ptr<engine::Unit> load(std::size_t unit) const override;
 
-  /// Fills in the comparisons, and sets them against each other. Collective.
-  void collect(const engine::World& world, const std::shared_ptr<const engine::UnitResults>& finished,
-               Results& results) const;
+  /// Fills in the comparisons and their verdicts. Collective.
+  ReadResult collect(const engine::World& world, const std::shared_ptr<const engine::UnitResults>& finished,
+                     Results& results) const;
 
  private:
   /// Settings with the same Preparation.
@@ -28,6 +28,8 @@ class ScreenStudy : public engine::Study {
     Preparation preparation;
     std::vector<std::uint32_t> settings;
   };
+
+  void align_to_analysed_genes(const ReadResult& read, Results& results) const;
 
   const Family& family_of(std::size_t unit) const { return families_[unit / comparisons_.groups.size()]; }
   const Group& group_of(std::size_t unit) const {

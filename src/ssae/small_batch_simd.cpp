@@ -34,7 +34,7 @@ struct Strip {
   size_t gene;
 };
 
-/// Per cell, a sum along a unit's row, with its vector_width not yet added up.
+/// Per cell, a sum along a unit's row, with its lanes not yet added up.
 using Dots = Vector[small_batch];
 
 HWY_INLINE void prefetch_cells(Cells cells, const GeneBlock& block) {
@@ -78,11 +78,11 @@ HWY_INLINE void pack(Cells cells, const GeneBlock& block, BatchBlock& batch) {
   }
 }
 
-/// Calls visit(Strip, Dots) along each unit's row. The vector_width of dots[cell] then add up to sums(unit,
+/// Calls visit(Strip, Dots) along each unit's row. The lanes of dots[cell] then add up to sums(unit,
 /// cell).
 template <class Visit>
 HWY_INLINE void for_each_strip(const GeneBlock& block, UnitValues<float> sums, const Visit& visit) {
-  constexpr size_t wide = 8;
+  constexpr size_t wide = 2 * tile_vectors;  // With the dots, a wider strip would not fit in the registers.
   for (size_t unit = 0; unit < block.units; ++unit) {
     Dots dots;
     GUIDESWEEP_UNROLLED for (Vector& dot : dots) dot = hn::Zero(floats);
@@ -147,7 +147,7 @@ HWY_INLINE void decode_strip(const Pass& pass, const Move& move, const BatchBloc
     if ((active >> cell & 1) == 0) continue;
     const Vector factor = hn::Set(floats, pass.step.factors(strip.unit, cell));
     GUIDESWEEP_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-      const Vector error = hn::Load(floats, &errors.values[cell][strip.gene + v * vector_width]);
+      const Vector error = in_register(hn::Load(floats, &errors.values[cell][strip.gene + v * vector_width]));
       gradient[v] = hn::MulAdd(factor, error, gradient[v]);
       dots[cell] = hn::MulAdd(weights[v], error, dots[cell]);
     }

@@ -93,8 +93,8 @@ struct RecoveredCell {
 data::MatrixSummary recovered_summary(const engine::World& world, const io::Dataset& dataset,
                                       const Staged& staged, double log_base) {
   const std::vector<bool> is_mitochondrial = data::mitochondrial_genes(dataset);
-  Matrix values(1, staged.cells->genes());
   const auto cells = engine::share_out(world, dataset.cells.size(), [&](std::uint32_t cell) {
+    Matrix values(1, staged.cells->genes());
     staged.cells->fetch({&cell, 1}, values);
     RecoveredCell found{recover_counts(row_of(values, 0), log_base),
                         {.genes_detected = staged.summary.genes_detected[cell]}};

@@ -8,12 +8,12 @@
 namespace guidesweep::stage {
 namespace {
 
-/// Followed by the other entries' indices and values, then the small entries' indices (if sparse) and values.
+/// Followed by the other entries' indices and values, the small entries' indices and values, and any nibbles.
 struct RecordHeader {
-  static constexpr std::uint32_t dense_bytes = ~0U;
-  static constexpr std::uint32_t dense_floats = ~1U;
+  enum class Array : std::uint32_t { none, nibbles, floats };
 
-  std::uint32_t small = 0;  ///< The number of small entries, or one of the above.
+  std::uint32_t small : 30 = 0;
+  Array array : 2 = Array::none;
   std::uint32_t others = 0;
 };
 
@@ -32,7 +32,7 @@ const T* take_array(const char*& cursor, std::size_t count) {
 }
 
 void append_dense_floats(Row row, std::size_t genes, Bytes& out) {
-  const RecordHeader header{.small = RecordHeader::dense_floats};
+  const RecordHeader header{.array = RecordHeader::Array::floats};
   append_array(out, &header, 1);
   const std::size_t start = out.size();
   out.resize(start + genes * sizeof(float));
@@ -41,55 +41,74 @@ void append_dense_floats(Row row, std::size_t genes, Bytes& out) {
   }
 }
 
+/// Byte i holds gene i in its low half, and gene i + this many in its high half.
+std::size_t nibble_bytes(std::size_t genes) {
+  return (genes + 15) / 16 * 8;
+}
+
 }  // namespace
 
 RecordEncoder::RecordEncoder(std::size_t genes)
-    : genes_(genes), small_values_(genes), small_indices_(genes) {}
+    : genes_(genes),
+      counts_(genes),
+      words_(nibble_bytes(genes) / 4),
+      small_values_(genes),
+      small_indices_(genes) {}
+
+void RecordEncoder::append_nibbles(std::span<const std::uint32_t> genes, Bytes& out) {
+  std::ranges::fill(words_, 0);
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(words_.data());
+  const std::uint8_t* count = counts_.data();
+#pragma GCC unroll 4
+  for (const std::uint32_t gene : genes) bytes[gene] = *count++;
+  const std::size_t half = words_.size() / 2;
+  for (std::size_t i = 0; i < half; ++i) words_[i] |= words_[half + i] << 4;
+  append_array(out, words_.data(), half);
+}
 
 void RecordEncoder::encode(Row row, Bytes& out) {
   other_indices_.clear();
   other_values_.clear();
-  if (row.indices.empty()) return;
+  const std::size_t entries = row.indices.size();
+  if (entries == 0) return;
 
-  const auto split = [&](std::size_t index_limit, auto keep_small) {
-    for (std::size_t i = 0; i < row.indices.size(); ++i) {
-      const float value = row.values[i];
-      const int count = value >= 1 && value <= 255 ? static_cast<int>(value) : 0;
-      if (static_cast<float>(count) == value && row.indices[i] < index_limit) [[likely]] {
-        keep_small(row.indices[i], static_cast<std::uint8_t>(count));
-      } else {
-        other_indices_.push_back(row.indices[i]);
-        other_values_.push_back(value);
-      }
-    }
-  };
-  const bool dense = 3 * row.indices.size() >= genes_;
-  std::uint8_t* values = small_values_.data();
-  std::uint16_t* indices = small_indices_.data();
+  const bool dense = 6 * entries >= genes_;
+  const std::size_t indexed = std::ranges::lower_bound(row.indices, short_index_limit) - row.indices.begin();
+  std::uint8_t* const counts = counts_.data();
+  narrow_counts(row.values, dense ? 15 : 255, counts);
+  if (!dense) std::fill(counts + indexed, counts + entries, 0);
   std::size_t small = 0;
-  if (dense) {
-    std::fill_n(values, genes_, 0);
-    split(genes_, [&](std::uint32_t gene, std::uint8_t count) { values[gene] = count; });
-  } else {
-    split(short_index_limit, [&](std::uint32_t gene, std::uint8_t count) {
-      indices[small] = static_cast<std::uint16_t>(gene);
-      values[small++] = count;
-    });
+  for (std::size_t at = 0; at < entries; ++at) {
+    const std::size_t end =
+        std::min(entries, std::string_view(reinterpret_cast<char*>(counts), entries).find('\0', at));
+    if (!dense) {
+      std::copy(row.indices.data() + at, row.indices.data() + end, small_indices_.data() + small);
+      std::copy(counts + at, counts + end, small_values_.data() + small);
+      small += end - at;
+    }
+    if (at = end; at == entries) break;
+    if (const std::uint8_t count = as_byte(row.values[at], 255); count > 0 && at < indexed) {
+      small_indices_[small] = static_cast<std::uint16_t>(row.indices[at]);
+      small_values_[small++] = count;
+    } else {
+      other_indices_.push_back(row.indices[at]);
+      other_values_.push_back(row.values[at]);
+    }
   }
 
   const std::size_t others = other_indices_.size();
-  if ((dense ? genes_ : 3 * small) + 8 * others > 4 * genes_) {
-    append_dense_floats(row, genes_, out);
-  } else {
-    const RecordHeader header{dense ? RecordHeader::dense_bytes : static_cast<std::uint32_t>(small),
-                              static_cast<std::uint32_t>(others)};
-    append_array(out, &header, 1);
-    append_array(out, other_indices_.data(), others);
-    append_array(out, other_values_.data(), others);
-    append_array(out, indices, small);
-    append_array(out, values, dense ? genes_ : small);
-    out.resize((out.size() + 3) / 4 * 4);
-  }
+  if ((dense ? nibble_bytes(genes_) : 0) + 3 * small + 8 * others > 4 * genes_)
+    return append_dense_floats(row, genes_, out);
+  const RecordHeader header{static_cast<std::uint32_t>(small),
+                            dense ? RecordHeader::Array::nibbles : RecordHeader::Array::none,
+                            static_cast<std::uint32_t>(others)};
+  append_array(out, &header, 1);
+  append_array(out, other_indices_.data(), others);
+  append_array(out, other_values_.data(), others);
+  append_array(out, small_indices_.data(), small);
+  append_array(out, small_values_.data(), small);
+  if (dense) append_nibbles(row.indices, out);
+  out.resize((out.size() + 3) / 4 * 4);
 }
 
 void decode_record(std::string_view record, std::span<float> genes) {
@@ -97,16 +116,19 @@ void decode_record(std::string_view record, std::span<float> genes) {
   const RecordHeader header = record.empty() ? RecordHeader() : *take_array<RecordHeader>(cursor, 1);
   const auto* other_indices = take_array<std::uint32_t>(cursor, header.others);
   const auto* other_values = take_array<float>(cursor, header.others);
-  if (header.small == RecordHeader::dense_floats) {
+  const auto* small_indices = take_array<std::uint16_t>(cursor, header.small);
+  const auto* small_values = take_array<std::uint8_t>(cursor, header.small);
+  if (header.array == RecordHeader::Array::floats) {
     std::memcpy(genes.data(), cursor, genes.size_bytes());
-  } else if (header.small == RecordHeader::dense_bytes) {
-    widen_bytes(take_array<std::uint8_t>(cursor, genes.size()), genes);
+  } else if (header.array == RecordHeader::Array::nibbles) {
+    const std::size_t low = std::min(genes.size(), nibble_bytes(genes.size()));
+    const auto* bytes = take_array<std::uint8_t>(cursor, low);
+    widen_nibbles(bytes, 0, genes.first(low));
+    widen_nibbles(bytes, 4, genes.subspan(low));
   } else {
     std::memset(genes.data(), 0, genes.size_bytes());
-    const auto* indices = take_array<std::uint16_t>(cursor, header.small);
-    const auto* values = take_array<std::uint8_t>(cursor, header.small);
-    for (std::size_t i = 0; i < header.small; ++i) genes[indices[i]] = values[i];
   }
+  for (std::size_t i = 0; i < header.small; ++i) genes[small_indices[i]] = small_values[i];
   for (std::size_t i = 0; i < header.others; ++i) genes[other_indices[i]] = other_values[i];
 }
 

@@ -7,9 +7,9 @@
 
 #include "guidesweep/base/bytes.hpp"
 
-// One cell's genes on disk. Counts from 1 to 255 take a byte: in a dense array if at least a third of the
-// genes are detected, else beside a 16-bit index. Other values are listed apart, or fill a dense array of
-// floats where that is smaller. Equal cells give equal records.
+// One cell's genes on disk. If a sixth of the genes are detected, counts up to 15 fill an array of half
+// bytes. Other counts up to 255 take a byte beside a 16-bit index. Any other values are listed apart, or all
+// fill an array of floats where that is smaller. Equal cells give equal records.
 namespace guidesweep::stage {
 
 /// A cell's entries, by feature.
@@ -27,7 +27,11 @@ class RecordEncoder {
   void encode(Row row, Bytes& out);
 
  private:
+  void append_nibbles(std::span<const std::uint32_t> genes, Bytes& out);
+
   std::size_t genes_;
+  std::vector<std::uint8_t> counts_;  ///< Per entry.
+  std::vector<std::uint64_t> words_;  ///< A byte per gene.
   std::vector<std::uint8_t> small_values_;
   std::vector<std::uint16_t> small_indices_;
   std::vector<std::uint32_t> other_indices_;
@@ -37,7 +41,17 @@ class RecordEncoder {
 /// `record` is aligned to 4 bytes. An empty one is a cell of zeros.
 void decode_record(std::string_view record, std::span<float> genes);
 
-void widen_bytes(const std::uint8_t* bytes, std::span<float> floats);
+/// 0 unless `value` is a whole number from 1 to `most`.
+inline std::uint8_t as_byte(float value, float most) {
+  const auto count = static_cast<std::uint8_t>(value >= 1 && value <= most ? value : 0);
+  return static_cast<float>(count) == value ? count : 0;
+}
+
+/// as_byte() of each.
+void narrow_counts(std::span<const float> values, float most, std::uint8_t* bytes);
+
+/// Each byte's four bits from `shift` on.
+void widen_nibbles(const std::uint8_t* bytes, int shift, std::span<float> floats);
 
 /// Whether the indices strictly ascend and no value is zero.
 bool is_canonical(Row row);

@@ -10,7 +10,7 @@
 namespace guidesweep::stage {
 namespace {
 
-/// Reads instead of mapping, so that the screen lives in the page cache and not in any rank's memory.
+/// Reads instead of mapping, so that a large screen lives in the page cache and not in any rank's memory.
 class DiskStore final : public CellStore {
  public:
   struct Place {
@@ -21,7 +21,9 @@ class DiskStore final : public CellStore {
   };
 
   DiskStore(const engine::World& world, ShardFiles files, std::vector<Place> places, std::size_t genes)
-      : world_(world), files_(std::move(files)), places_(std::move(places)), genes_(genes) {}
+      : world_(world), files_(std::move(files)), places_(std::move(places)), genes_(genes) {
+    keep_if_small();
+  }
 
   std::size_t genes() const override { return genes_; }
 
@@ -30,21 +32,43 @@ class DiskStore final : public CellStore {
       throw std::invalid_argument("fetch() needs one row per cell and one column per gene.");
     }
     world_.throw_if_stop_requested();
-    std::vector<char> record;
+    Bytes buffer;
     for (Eigen::Index row = 0; row < out.rows(); ++row) {
       const Place place = places_.at(cells[row]);
-      if (record.size() < place.bytes) record.resize(place.bytes);
-      if (place.bytes > 0)
-        files_[place.shard].read_checked(place.offset, place.bytes, place.checksum, record.data());
-      decode_record({record.data(), place.bytes}, {out.row(row).data(), genes_});
+      decode_record(record_at(place, buffer), {out.row(row).data(), genes_});
     }
   }
 
  private:
+  /// A small panel's records are shorter than a system call, so a rank keeps them all.
+  void keep_if_small() {
+    constexpr std::size_t short_record = 512, room = 64 << 20;
+    std::size_t bytes = 0;
+    for (const Place& place : places_) bytes += place.bytes;
+    if (bytes > std::min(room, short_record * places_.size())) return;
+    kept_.resize(bytes);
+    for (std::size_t offset = 0; Place & place : places_) {
+      read(place, kept_.data() + offset);
+      place.offset = std::exchange(offset, offset + place.bytes);
+    }
+  }
+
+  void read(const Place& place, char* into) const {
+    if (place.bytes > 0) files_[place.shard].read_checked(place.offset, place.bytes, place.checksum, into);
+  }
+
+  std::string_view record_at(const Place& place, Bytes& buffer) const {
+    if (!kept_.empty()) return {kept_.data() + place.offset, place.bytes};
+    buffer.resize(place.bytes);
+    read(place, buffer.data());
+    return buffer;
+  }
+
   const engine::World& world_;
   ShardFiles files_;
   std::vector<Place> places_;
   std::size_t genes_;
+  Bytes kept_;  ///< If not empty, the places are in this.
 };
 
 constexpr std::size_t no_record = ~std::size_t{0};

@@ -65,8 +65,7 @@ void ShardWriter::add_cell(std::size_t cell, Row row, bool merged) {
   entry.merged = merged;
   entry.checksum = hash_bytes(std::string_view(records_).substr(start));
   if (!row.indices.empty()) {
-    entry.hash = hash_bytes(bytes_of(tags.indices), hash_bytes(bytes_of(tags.values)));
-    entry.hash = hash_bytes(std::string_view(records_).substr(start), entry.hash);
+    entry.hash = hash_bytes(bytes_of(tags.indices), hash_bytes(bytes_of(tags.values), entry.checksum));
   }
   if (records_.size() >= write_bytes) write_records();
 }

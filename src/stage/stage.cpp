@@ -8,7 +8,7 @@
 namespace guidesweep::stage {
 namespace {
 
-constexpr int staged_format = 3;
+constexpr int staged_format = 4;
 
 /// Stands for all that the shards are made from.
 std::uint64_t source_of(const io::Dataset& dataset, const FileStamps& stamps, Accept accept) {

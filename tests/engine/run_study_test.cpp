@@ -1,6 +1,7 @@
 // CTest runs these on one rank, on three, and on two over TCP. They use CHECK, since a rank that left a test
 // early would leave the others waiting.
 #include "engine/run_study.hpp"
+#include "base/hash.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -50,8 +51,11 @@ struct Sweeper {
   void sweep_and_check(const ToyStudy& study) const {
     const auto results = run_study(world, study, options);
     std::size_t right = 0;
-    for (std::size_t unit = 0; unit < study.units(); ++unit)
-      right += results->read(unit) == study.expected(unit);
+    for (std::size_t unit = 0; unit < study.units(); ++unit) {
+      const Bytes whole = study.expected(unit), end = whole.substr(whole.size() / 2);
+      right += results->read(unit) == whole &&
+               results->read(unit, {whole.size() / 2, end.size(), hash_bytes(end)}) == end;
+    }
     CHECK(right == study.units());
     CHECK(study.loaded == 0);
     world.barrier();
@@ -248,10 +252,11 @@ TEST_CASE_METHOD(Sweeper, "loaded units stay within a third of the rank's memory
   CHECK_FALSE(exceeded);
 }
 
-TEST_CASE_METHOD(Sweeper, "small tasks run side by side, and a lone large task gets every thread") {
-  const bool large = GENERATE(false, true);
-  ToyStudy study({{.waves = 1, .tasks = large ? 1U : 4U}});
-  study.task_memory = large ? 64 << 20 : 1000;
+TEST_CASE_METHOD(Sweeper, "small tasks run side by side, and a lone task gets every thread") {
+  const auto [tasks, memory] =
+      GENERATE(table<std::uint32_t, std::uint64_t>({{4, 1000}, {1, 1000}, {1, 64 << 20}}));
+  ToyStudy study({{.waves = 1, .tasks = tasks}});
+  study.task_memory = memory;
   options.resources.threads = 4;
   std::atomic<int> arrived = 0;
   std::atomic<int> met = 0;

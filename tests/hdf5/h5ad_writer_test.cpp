@@ -1,5 +1,7 @@
 #include "hdf5/h5ad_writer.hpp"
 
+#include <oneapi/tbb/task_arena.h>
+
 #include <catch2/catch.hpp>
 
 #include "guidesweep/io/dataset.hpp"
@@ -56,7 +58,7 @@ void scatter_block(const Block& block, std::vector<float>& counts) {
 
 TEST_CASE("An h5ad written in blocks reads back, in every layout") {
   using enum H5adMatrixOptions::Layout;
-  const H5adMatrixOptions options{GENERATE(dense, csr, csc), GENERATE(0, 1)};
+  const H5adMatrixOptions options{GENERATE(dense, csr, csc), GENERATE(0, 1, 4), false, GENERATE(false, true)};
   const testing::Workspace space;
   const std::vector<float> counts = sparse_counts();
 
@@ -88,6 +90,34 @@ TEST_CASE("An h5ad written in blocks reads back, in every layout") {
   CHECK(file.at("varm/effect").shape() == hdf5::Shape{written_genes, 2});
   CHECK(file.at("uns/truth").text_attribute("encoding-type") == "dict");
   CHECK(file.at("uns/truth/kind").texts().at(0) == "weak");
+}
+
+TEST_CASE("Chunks that threads deflate and inflate hold what HDF5 itself reads") {
+  constexpr std::size_t cells = 1201, genes = 2000;  // More chunks than two threads take at once.
+  const H5adMatrixOptions options{GENERATE(H5adMatrixOptions::Layout::dense, H5adMatrixOptions::Layout::csr),
+                                  1, false, true};
+  std::vector<float> counts(cells * genes);
+  for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = static_cast<float>(1 + i % 1009);
+  const testing::Workspace space;
+  tbb::task_arena(2).execute([&] {
+    H5adWriter writer(space / "a.h5ad", numbered("cell", cells), numbered("gene", genes));
+    writer.matrix("X", options).append(counts);
+    writer.finish();
+    const bool is_dense = options.layout == H5adMatrixOptions::Layout::dense;
+    CHECK((hdf5::Node::open(space / "a.h5ad").at(is_dense ? "X" : "X/data").numbers<float>() == counts));
+
+    ReadOptions reading;
+    reading.inputs = {space / "a.h5ad"};
+    const Dataset dataset = io::open_dataset(reading);
+    std::vector<float> read(counts.size());
+    for (std::size_t part = dataset.matrix->parts(); part-- > 0;) {
+      dataset.matrix->read(part, [&](Block& block) {
+        block.for_each(
+            [&](std::size_t cell, std::size_t gene, float value) { read[cell * genes + gene] += value; });
+      });
+    }
+    CHECK((read == counts));
+  });
 }
 
 TEST_CASE("An h5ad that lacks rows leaves no file") {

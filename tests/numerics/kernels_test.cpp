@@ -8,6 +8,7 @@
 #include "guidesweep/base/error.hpp"
 #include "guidesweep/numerics/random.hpp"
 #include "numerics/adam.hpp"
+#include "numerics/narrow.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/products.hpp"
 #include "support/instruction_sets.hpp"
@@ -106,6 +107,28 @@ TEST_CASE("Adam follows its textbook form") {
     }
     for (std::size_t i = 0; i < size; ++i) CHECK(weights[i] == Approx(expected[i]).margin(1e-4));
   });
+}
+
+TEST_CASE("Narrow numbers are the nearest, keep what is missing, and are the same on every instruction set") {
+  Random random(4);
+  std::vector<float> floats{NAN, 0, 1.0004F, 1.0006F};
+  std::vector<double> doubles{NAN, 0, 1, std::numeric_limits<double>::min()};
+  for (int i = 0; i < 97; ++i) {
+    floats.push_back(static_cast<float>(random.normal() * std::exp(2 * random.normal())));
+    doubles.push_back(std::exp(-700 * random.uniform()));
+  }
+  const auto first = narrow(floats);
+  testing::for_each_instruction_set([&] {
+    CHECK(narrow(floats) == first);
+    const auto rounded = rounded_to_narrow(floats);
+    CHECK(std::isnan(rounded[0]));
+    for (std::size_t i = 1; i < floats.size(); ++i)
+      CHECK(rounded[i] == Approx(floats[i]).epsilon(0x1p-11).margin(0x1p-25));
+  });
+  const auto rounded = rounded_to_narrow(doubles);
+  CHECK(std::isnan(rounded[0]));
+  for (std::size_t i = 1; i < doubles.size(); ++i)
+    CHECK(std::abs(rounded[i] - doubles[i]) <= 0x1p-21 * doubles[i]);
 }
 
 TEST_CASE("Denormals are flushed inside parallel blocks, and only there") {

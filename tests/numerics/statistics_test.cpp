@@ -54,6 +54,32 @@ TEST_CASE("q-values step up from the largest p-value and leave out what was not 
   CHECK(q[4] == Approx(0.5));
 }
 
+TEST_CASE("q-values follow their definition among ties and values that differ in their last digits") {
+  Random random(5);
+  std::vector<double> p(300);
+  for (double& value : p) value = std::pow(0.1, random.below(8) * 40.0) * (1 - 1e-9 * random.below(20));
+  const auto q = q_values(p);
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    double least = 1;
+    for (const double level : p) {
+      const auto found = std::ranges::count_if(p, [&](double other) { return other <= level; });
+      if (level >= p[i]) least = std::min(least, level * p.size() / found);
+    }
+    REQUIRE(q[i] == least);
+  }
+}
+
+TEST_CASE("the largest values are the first of the descending order, ties included") {
+  const std::size_t count = GENERATE(1, 7, 200, 900);
+  Random random(count);
+  std::vector<float> values(500);
+  for (float& value : values) value = static_cast<float>(random.below(40)) - 20;
+  auto expected = descending_order(values);
+  expected.resize(std::min(count, values.size()));
+  std::ranges::sort(expected);
+  CHECK(largest_of(values, count) == expected);
+}
+
 TEST_CASE("a golden-section search closes in on the maximum at the golden rate") {
   const double peak = GENERATE(-3.0, -2.2, 0.0, 1.7, 5.0);
   std::vector<double> values;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "guidesweep/numerics/random.hpp"
+#include "numerics/narrow.hpp"
 #include "publish/publish.hpp"
 
 namespace guidesweep::testing {
@@ -41,6 +42,8 @@ class MadeUpScreen {
       for (std::uint32_t group = 0; group < groups(); ++group) add_comparison(setting, group);
     }
     if (shape.has_cycle) findings.options.cycle = screen::CycleUse::test;
+    findings.sensitivities = {std::vector<float>(shape.genes, 0.5F)};
+    findings.sensitivities[0][0] = 0.1F;
     findings.read = [this](std::size_t comparison) { return result(comparison); };
   }
   MadeUpScreen(const MadeUpScreen&) = delete;
@@ -141,10 +144,13 @@ class MadeUpScreen {
     screen::GeneEffects effects;
     for (std::uint32_t gene = 0; gene < shape_.genes; ++gene) {
       effects.log2fc.push_back(2 * draw());
-      effects.q_value.push_back((hit ? 1e-60 : 0.3) * (2 + draw()));
+      effects.p_value.push_back((hit ? 1e-60 : 0.3) * (2 + draw()));
     }
+    effects.log2fc = numerics::rounded_to_narrow(effects.log2fc);
+    effects.p_value = numerics::rounded_to_narrow(effects.p_value);
     effects.log2fc_se = effects.control_se = effects.responder_log2fc = effects.log2fc;
-    effects.p_value = effects.q_value;
+    effects.q_value =
+        screen::gene_q_values(effects.p_value, findings.sensitivities.front(), result.summary.p_value);
     for (std::uint32_t rank = 1; rank <= shape_.listed_genes; ++rank) {
       const std::uint32_t gene = (index + rank) % shape_.genes;
       result.genes.push_back({.gene = gene,

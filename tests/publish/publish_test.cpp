@@ -149,6 +149,13 @@ TEST_CASE("The signatures hold every fold change, and NaN for the genes that are
   CHECK(row_of("layers/log2fc") == log2fc);
   const auto q_values = file.at("layers/q_value").numbers<double>();
   CHECK(std::vector(q_values.begin() + 7 * 50, q_values.begin() + 8 * 50) == planted.effects.q_value);
+
+  // HDF5's own conversion of the narrow numbers, which other programs rely on.
+  const Node stored = Node::open(space / "results.h5");
+  const auto first = screen.findings.read(0).effects;
+  CHECK(std::ranges::equal(std::span(stored.at("effects/log2fc").numbers<float>().data(), 50), first.log2fc));
+  CHECK(std::ranges::equal(std::span(stored.at("effects/p_value").numbers<double>().data(), 50),
+                           first.p_value));
   CHECK(std::ranges::count_if(row_of("layers/rank"), [](float rank) { return std::isnan(rank); }) == 25);
   for (const auto& gene : planted.genes) {
     CHECK(row_of("layers/rank")[gene.gene] == gene.rank);

@@ -80,6 +80,18 @@ TEST_CASE("held-out cells of null targets look like controls, also with few cont
     CHECK(result.summary.auc == Approx(0.5).margin(0.17));  // Four standard errors.
 }
 
+TEST_CASE("held-out cells look like controls only for a null target, however many controls are trained on") {
+  ToyScreen toy({{.cells = 700},
+                 {.target = "hit", .responders = 1, .genes = 10, .factor = 2},
+                 {.target = "null", .cells = 300}});
+  Options options;
+  options.calibration_targets = 0;
+  options.settings.front().preparation.max_controls = GENERATE(100, 550, 0);
+  const auto results = toy.analyse(options);
+  CHECK(results[0].summary.auc > 0.95);
+  CHECK(results[1].summary.auc == Approx(0.5).margin(0.1));
+}
+
 TEST_CASE("a target that also lowers library size keeps its cell scores and its share of responders") {
   const double depth = GENERATE(0.7, 0.5);
   ToyScreen toy(

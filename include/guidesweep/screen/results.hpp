@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,10 @@ inline constexpr float not_available = std::numeric_limits<float>::quiet_NaN();
 struct Comparison {
   std::string target;
   std::string condition;
-  std::uint32_t setting = 0;  ///< Index into the run's settings.
-  bool calibration = false;   ///< A fake target made of control cells: not in targets.tsv, nor in the FDR.
-  std::uint32_t effects = 0;  ///< The comparison that holds its fold changes, which settings may share.
+  std::uint32_t setting = 0;     ///< Index into the run's settings.
+  bool calibration = false;      ///< A fake target made of control cells: not in targets.tsv, nor in the FDR.
+  std::uint32_t effects = 0;     ///< The comparison that holds its fold changes, which settings may share.
+  std::uint32_t background = 0;  ///< Index into Results::sensitivities.
 };
 
 /// The figures of one comparison. Accuracies are held-out, from the first round, over all targeted cells.
@@ -78,7 +80,8 @@ struct GeneRow {
   }
 };
 
-/// A comparison's effect on each of the analysed genes.
+/// A comparison's effect on each of the analysed genes. The fold changes and errors are rounded to 11 bits,
+/// and the p-values to 21, as they are stored.
 struct GeneEffects {
   std::vector<float> log2fc;  ///< Of all targeted cells.
   std::vector<float> log2fc_se;
@@ -92,6 +95,11 @@ struct GeneEffects {
     archive(log2fc, log2fc_se, control_se, responder_log2fc, p_value, q_value);
   }
 };
+
+/// Benjamini and Hochberg's, with each gene weighted by how well it could show a change. A NaN is no test.
+/// No q-value is below its p-value, or below `least`: the p-value that anything changed.
+std::vector<double> gene_q_values(std::span<const double> p_values, std::span<const float> sensitivity,
+                                  double least);
 
 struct CellRow {
   std::uint32_t cell = 0;
@@ -321,6 +329,9 @@ struct Results {
   data::CellDesign design;  ///< Its notes hold every choice that the study made on the user's behalf.
   std::vector<std::string> methods;  ///< Per setting, a paragraph for a paper.
   std::vector<std::uint32_t> genes;  ///< Those that were analysed, ascending.
+
+  /// For each model of a condition, and each of those genes: how much of a change one cell can show, 0 to 1.
+  std::vector<std::vector<float>> sensitivities;
 
   // Per comparison, by setting. Under soft selection, shares and calls hold only if the comparison is a hit.
   std::vector<Comparison> comparisons;

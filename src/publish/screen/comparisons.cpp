@@ -31,6 +31,16 @@ std::ptrdiff_t Comparisons::place_of_effects(std::int32_t row) const {
   return found == with_effects_.end() || *found != row ? -1 : found - with_effects_.begin();
 }
 
+std::vector<double> Comparisons::stored_effects(std::int32_t row, const std::string& column) const {
+  if (column != "q_value")
+    return Table{"", {results_.read_column("effects", column, place_of_effects(row), 1)}}.numbers(column);
+  const std::int32_t background = table_.get<std::int32_t>("background").at(row);
+  const Column sensitivity = results_.read_column("backgrounds", "sensitivity", background, 1);
+  return screen::gene_q_values(stored_effects(row, "p_value"),
+                               std::get<std::vector<float>>(sensitivity.values),
+                               table_.get<double>("p_value")[row]);
+}
+
 std::vector<double> Comparisons::effects(std::int32_t row, const std::string& column) const {
   std::vector<double> values(results_.texts(gene_names).rows(), NAN);
   if (!has_effects(row)) return values;
@@ -39,8 +49,7 @@ std::vector<double> Comparisons::effects(std::int32_t row, const std::string& co
     for (std::size_t gene = 0; gene < milli.size(); ++gene) values.at(gene) = milli[gene] / 1000;
     return values;
   }
-  const auto stored =
-      Table{"", {results_.read_column("effects", column, place_of_effects(row), 1)}}.numbers(column);
+  const auto stored = stored_effects(row, column);
   for (std::size_t i = 0; i < analysed_genes_.size(); ++i) values.at(analysed_genes_[i]) = stored.at(i);
   return values;
 }

@@ -4,6 +4,11 @@
 
 namespace guidesweep::publish {
 
+/// Of the table `comparisons`, those of targets.tsv.
+inline Table shown_columns(const Table& comparisons) {
+  return comparisons.without({"setting", "calibration", "effects", "background"});
+}
+
 /// A screen's comparisons, by the part that they play.
 class Comparisons {
  public:
@@ -30,20 +35,19 @@ class Comparisons {
   RowList by_strength(RowList rows) const;
 
   /// The columns of targets.tsv.
-  Table figures(const RowList& rows) const {
-    return table_.without({"setting", "calibration", "effects"}).take(rows);
-  }
+  Table figures(const RowList& rows) const { return shown_columns(table_).take(rows); }
 
   const RowList& analysed_genes() const { return analysed_genes_; }
 
   bool has_effects(std::int32_t row) const { return place_of_effects(row) >= 0; }
 
-  /// A column of the table `effects`, per gene of the input, and NaN where the file has no value. Version 1
-  /// has `log2fc` alone.
+  /// A column of the table `effects`, or `q_value`, per gene of the input, and NaN where the file has no
+  /// value. Version 1 has `log2fc` alone.
   std::vector<double> effects(std::int32_t row, const std::string& column) const;
 
  private:
   RowList rows_of(int setting, bool calibration) const;
+  std::vector<double> stored_effects(std::int32_t row, const std::string& column) const;
   std::ptrdiff_t place_of_effects(std::int32_t row) const;
 
   const ResultsFile& results_;

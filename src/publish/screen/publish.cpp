@@ -76,6 +76,7 @@ Table comparison_table(const screen::Results& results) {
                  .add("setting", &Comparison::setting)
                  .add("calibration", &Comparison::calibration)
                  .add("effects", &Comparison::effects)
+                 .add("background", &Comparison::background)
                  .done());
   return with_if_hit(std::move(table), {"perturbed_fraction", "cluster"});
 }
@@ -223,12 +224,11 @@ struct ComparisonRows {
     screen::GeneEffects& effects = result.effects;
     tables.push_back({"effects",
                       {{"comparison", row_range(comparison, effects.log2fc.empty() ? 0 : 1)},
-                       {"log2fc", std::move(effects.log2fc), "", genes},
-                       {"log2fc_se", std::move(effects.log2fc_se), "", genes},
-                       {"control_se", std::move(effects.control_se), "", genes},
-                       {"responder_log2fc", std::move(effects.responder_log2fc), "", genes},
-                       {"p_value", std::move(effects.p_value), "", genes},
-                       {"q_value", std::move(effects.q_value), "", genes}}});
+                       {"log2fc", std::move(effects.log2fc), "", genes, true},
+                       {"log2fc_se", std::move(effects.log2fc_se), "", genes, true},
+                       {"control_se", std::move(effects.control_se), "", genes, true},
+                       {"responder_log2fc", std::move(effects.responder_log2fc), "", genes, true},
+                       {"p_value", std::move(effects.p_value), "", genes, true}}});
     return tables;
   }
 };
@@ -262,6 +262,10 @@ void write_results(const engine::World& world, const std::filesystem::path& fold
     if (!results.pairs.empty()) tables.push_back(pair_table(results));
     tables.push_back(
         TableBuilder("analysed_genes", results.genes).add("gene", std::identity(), gene_names).done());
+    std::vector<float> sensitivities;
+    for (const auto& row : results.sensitivities)
+      sensitivities.insert(sensitivities.end(), row.begin(), row.end());
+    tables.push_back({"backgrounds", {{"sensitivity", sensitivities, "", rows.genes}}});
     tables.push_back(
         {"level",
          {{"fdr", std::vector{fdr}},

@@ -1,3 +1,4 @@
+#include "in_order.hpp"
 #include "screen/views.hpp"
 
 #include <algorithm>
@@ -200,12 +201,16 @@ void add_details(Page& page, const ResultsFile& results, const Comparisons& comp
   add_from("knock_down", [&](std::size_t, const Table& cells) { return knock_down_strips(results, cells); });
   add_from("layers", [](std::size_t, const Table& sizes) { return sizes.without({"comparison"}); });
   add_from("layer_weights", [](std::size_t, const Table& weights) { return layer_picture(weights); });
-  for (const std::int32_t row : drawn) {
-    if (results.version() == 1 || !comparisons.has_effects(row)) continue;
-    details.add(row, "unchanged",
-                unchanged_genes(comparisons.effects(row, "log2fc"), comparisons.effects(row, "q_value"),
-                                comparisons.fdr(), details.place(row) < finely_drawn ? 3 : 1));
-  }
+  RowList with_effects = drawn;
+  std::erase_if(with_effects,
+                [&](auto row) { return results.version() == 1 || !comparisons.has_effects(row); });
+  const auto volcano = [&](std::size_t i) {
+    const std::int32_t row = with_effects[i];
+    return unchanged_genes(comparisons.effects(row, "log2fc"), comparisons.effects(row, "q_value"),
+                           comparisons.fdr(), details.place(row) < finely_drawn ? 3 : 1);
+  };
+  in_order(0, with_effects.size(), volcano,
+           [&](std::size_t i, const Json& grid) { details.add(with_effects[i], "unchanged", grid); });
 
   const auto points_for = [&](std::size_t position) {
     const std::size_t share = points_in_all / (position < finely_drawn ? 1 : drawn.size());

@@ -5,14 +5,18 @@
 #include <optional>
 
 #include "hdf5/h5ad_writer.hpp"
+#include "in_order.hpp"
 #include "screen/comparisons.hpp"
 #include "store/contents.hpp"
 
 namespace guidesweep::publish {
 namespace {
 
-// Up to here, deflating the layers that are nearly all NaN costs more than their space is worth.
-constexpr std::size_t most_plain_entries = 1 << 20;
+hdf5::H5adMatrix& start_layer(hdf5::H5adWriter& writer, const std::string& name, bool doubles = false) {
+  return writer.matrix(
+      name,
+      {.layout = hdf5::H5adMatrixOptions::Layout::dense, .gzip = 1, .doubles = doubles, .shuffle = true});
+}
 
 hdf5::H5adWriter::Column to_obs(const Column& column) {
   const auto convert = []<class T>(const std::vector<T>& values) -> hdf5::H5adWriter::Column {
@@ -42,10 +46,8 @@ Texts signature_names(const Table& figures) {
 class SignatureLayer {
  public:
   SignatureLayer(hdf5::H5adWriter& writer, const std::string& name, const RowList& exported,
-                 std::size_t genes, int gzip)
-      : matrix_(writer.matrix(name, {hdf5::H5adMatrixOptions::Layout::dense, gzip})),
-        left_(exported),
-        row_(genes) {}
+                 std::size_t genes)
+      : matrix_(start_layer(writer, name)), left_(exported), row_(genes) {}
 
   /// `fill` sets the known entries of the row. Comparisons come in ascending order.
   void add(std::size_t comparison, const std::function<void(std::span<float>)>& fill) {
@@ -92,20 +94,18 @@ void write_signatures(const ResultsFile& results, const std::filesystem::path& p
 
   const bool is_whole = results.version() > 1;
   for (const std::string name : {"log2fc", "log2fc_se", "responder_log2fc", "p_value", "q_value"}) {
-    const bool doubles = name.ends_with("_value");
-    hdf5::H5adMatrix& layer =
-        writer.matrix(name, {.layout = hdf5::H5adMatrixOptions::Layout::dense, .doubles = doubles});
-    for (const std::int32_t comparison : exported)
-      layer.append_doubles(comparisons.effects(comparison, name));
+    hdf5::H5adMatrix& layer = start_layer(writer, name, name.ends_with("_value"));
+    in_order(
+        0, exported.size(), [&](std::size_t row) { return comparisons.effects(exported[row], name); },
+        [&](std::size_t, const std::vector<double>& values) { layer.append_doubles(values); });
     if (!is_whole) break;
   }
   writer.share_as_x("log2fc");
 
-  const int gzip = exported.size() * genes.size() > most_plain_entries ? 1 : 0;
-  SignatureLayer rank(writer, "rank", exported, genes.size(), gzip);
-  SignatureLayer weight(writer, "weight", exported, genes.size(), gzip);
+  SignatureLayer rank(writer, "rank", exported, genes.size());
+  SignatureLayer weight(writer, "weight", exported, genes.size());
   std::optional<SignatureLayer> q_value;
-  if (!is_whole) q_value.emplace(writer, "q_value", exported, genes.size(), gzip);
+  if (!is_whole) q_value.emplace(writer, "q_value", exported, genes.size());
   results.for_each_group("genes", [&](std::size_t comparison, const Table& listed) {
     add_listed<std::int32_t>(rank, comparison, listed, "rank");
     add_listed<float>(weight, comparison, listed, "weight");

@@ -74,7 +74,7 @@ void write_sweep_targets(const ResultsFile& results, const path& file) {
   const Table all = results.read("comparisons");
   const auto& calibration = all.get<std::uint8_t>("calibration");
   Table rows = all.select({"setting"});
-  rows.join(all.without({"setting", "calibration", "effects"}));
+  rows.join(shown_columns(all));
   write_tsv(file, rows.take(rows_where(all.rows(), [&](std::size_t row) { return calibration[row] == 0; })));
 }
 
@@ -178,7 +178,7 @@ Table shown_pairs(const ResultsFile& results) {
 StudyViews screen_views() {
   StudyViews study{
       "screen",
-      {{"signatures.h5ad", write_signatures},
+      {{"signatures.h5ad", write_signatures, true},
        {"report.html", write_screen_report},
        {"targets.tsv", write_targets},
        {"genes.tsv",

@@ -9,6 +9,8 @@
 
 #include "base/file.hpp"
 #include "base/serialise.hpp"
+#include "in_order.hpp"
+#include "numerics/narrow.hpp"
 #include "store/results_file.hpp"
 
 namespace guidesweep::publish {
@@ -33,10 +35,10 @@ Share agree_on_shares(const engine::World& world, const Contents& contents) {
               contents.parts * (world.rank() + 1) / world.size()};
   RowCounts own(tables);
   world.together([&] {
-    for (std::size_t part = share.first_part; part < share.end_part; ++part) {
-      const std::vector<Table> rows = contents.read_part(part);
-      for (std::size_t t = 0; t < tables; ++t) own[t] += rows[t].rows();
-    }
+    in_order(share.first_part, share.end_part, contents.read_part,
+             [&](std::size_t, const std::vector<Table>& rows) {
+               for (std::size_t t = 0; t < tables; ++t) own[t] += rows[t].rows();
+             });
   });
 
   share.total_rows.resize(tables);
@@ -55,7 +57,9 @@ void create_column(const hdf5::Output& group, const Column& column, std::uint64_
     if constexpr (std::is_arithmetic_v<T>) {
       std::vector<hsize_t> shape{rows};
       if (column.width > 0) shape.push_back(column.width);
-      return group.dataset(column.name, hdf5::native_type<T>(), shape);
+      const hid_t type = hdf5::native_type<T>();
+      return column.is_narrow ? group.dataset(column.name, hdf5::narrow_type(type), shape)
+                              : group.dataset(column.name, type, shape);
     } else {
       return group.packed_texts(column.name, values);
     }
@@ -101,20 +105,20 @@ void lay_out(const std::filesystem::path& path, const Contents& contents, const 
 
 void write_share(const hdf5::Output& file, const Contents& contents, Share share) {
   std::vector<Table> waiting = contents.long_tables;
-  for (std::size_t part = share.first_part; part < share.end_part; ++part) {
-    const std::vector<Table> rows = contents.read_part(part);
-    for (std::size_t t = 0; t < waiting.size(); ++t) {
-      Table& table = waiting[t];
-      table.append(rows[t]);
-      const bool is_due = table.bytes() >= slice_bytes || part + 1 == share.end_part;
-      if (!is_due || table.rows() == 0) continue;
-      for (const Column& column : table.columns) {
-        write_slice(file.at(table.name + '/' + column.name), share.first_rows[t], column);
-      }
-      share.first_rows[t] += table.rows();
-      table = contents.long_tables[t];
-    }
-  }
+  in_order(share.first_part, share.end_part, contents.read_part,
+           [&](std::size_t part, const std::vector<Table>& rows) {
+             for (std::size_t t = 0; t < waiting.size(); ++t) {
+               Table& table = waiting[t];
+               table.append(rows[t]);
+               const bool is_due = table.bytes() >= slice_bytes || part + 1 == share.end_part;
+               if (!is_due || table.rows() == 0) continue;
+               for (const Column& column : table.columns) {
+                 write_slice(file.at(table.name + '/' + column.name), share.first_rows[t], column);
+               }
+               share.first_rows[t] += table.rows();
+               table = contents.long_tables[t];
+             }
+           });
 }
 
 /// Every dataset has its place by now, so opening and closing are the only collective calls.
@@ -139,6 +143,12 @@ void fill_in(const engine::World& world, const std::filesystem::path& path, cons
 
 void write_slice(const hdf5::Output& dataset, std::uint64_t first_row, const Column& column) {
   const auto write = [&]<class T>(const std::vector<T>& values) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (column.is_narrow) {
+        return dataset.write_rows(first_row, column.rows(), hdf5::narrow_type(hdf5::native_type<T>()),
+                                  numerics::narrow(values).data());
+      }
+    }
     if constexpr (std::is_arithmetic_v<T>) {
       dataset.write_rows(first_row, column.rows(), hdf5::native_type<T>(), values.data());
     }

@@ -27,7 +27,8 @@ struct Contents {
   /// The long tables, which hold no text, without their rows.
   std::vector<Table> long_tables{};
 
-  /// Their rows come in parts (comparisons, say), each giving its rows of every long table.
+  /// Their rows come in parts (comparisons, say), each giving its rows of every long table. Any thread
+  /// may read one.
   std::size_t parts = 0;
   std::function<std::vector<Table>(std::size_t part)> read_part{};
 };

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "guidesweep/base/error.hpp"
+#include "numerics/narrow.hpp"
 #include "store/contents.hpp"
 
 namespace guidesweep::publish {
@@ -15,14 +16,23 @@ using hdf5::Node;
 
 constexpr std::size_t block_bytes = 256 << 10;  // A view holds some ten times this, once it is text.
 
-Column::Values no_values_like(const Node& dataset) {
+Column::Values read_numbers(const Node& dataset, const hdf5::Shape& start, const hdf5::Shape& extents) {
+  const std::size_t count = std::reduce(extents.begin(), extents.end(), hsize_t{1}, std::multiplies());
+  const auto read = [&]<class T>(T, hid_t type = hdf5::native_type<T>()) {
+    std::vector<T> values(count);
+    dataset.read(start, extents, type, values.data());
+    return values;
+  };
   const hdf5::Handle type = dataset.type();
   const std::size_t size = H5Tget_size(type);
-  if (H5Tget_class(type) == H5T_FLOAT) {
-    return size == sizeof(float) ? Column::Values(std::vector<float>()) : std::vector<double>();
+  if (H5Tget_class(type) != H5T_FLOAT) {
+    if (size == 1) return read(std::uint8_t{});
+    return size == 2 ? Column::Values(read(std::int16_t{})) : read(std::int32_t{});
   }
-  if (size == 1) return std::vector<std::uint8_t>();
-  return size == 2 ? Column::Values(std::vector<std::int16_t>()) : std::vector<std::int32_t>();
+  if (size == 2) return numerics::widen(read(std::uint16_t{}, type));
+  if (size == sizeof(double)) return read(double{});
+  const bool is_narrow = H5Tget_ebias(type) == H5Tget_ebias(H5T_NATIVE_DOUBLE);
+  return is_narrow ? Column::Values(numerics::widen(read(std::uint32_t{}, type))) : read(float{});
 }
 
 }  // namespace
@@ -69,10 +79,12 @@ void ResultsFile::save_revised(const std::filesystem::path& path, const Texts& t
 }
 
 std::string ResultsFile::attribute(const std::string& name) const {
+  const std::scoped_lock lock(*mutex_);
   return find_value(revision_.attributes, name).value_or(root_.text_attribute(name));
 }
 
 Record ResultsFile::options() const {
+  const std::scoped_lock lock(*mutex_);
   const Node group = root_.at("options");
   Record record;
   for (const std::string& name : group.attributes())
@@ -81,6 +93,7 @@ Record ResultsFile::options() const {
 }
 
 Texts ResultsFile::column_names(const std::string& table) const {
+  const std::scoped_lock lock(*mutex_);
   const Node group = root_.at(table);
   const auto names = group.attribute("columns");
   if (!names || names->size() == 0)
@@ -88,34 +101,37 @@ Texts ResultsFile::column_names(const std::string& table) const {
   return names->texts();
 }
 
+bool ResultsFile::has(const std::string& table) const {
+  const std::scoped_lock lock(*mutex_);
+  return root_.has(table);
+}
+
 std::size_t ResultsFile::rows(const std::string& table) const {
+  const std::scoped_lock lock(*mutex_);
   const Node column = root_.at(table).at(column_names(table).front());
   return column.stored_size() == 0 ? 0 : column.shape().at(0);
 }
 
 const Column& ResultsFile::texts(const std::string& path) const {
+  const std::scoped_lock lock(*mutex_);
   if (!texts_.contains(path)) texts_.emplace(path, Column{path, root_.at(path).texts()});
   return texts_.at(path);
 }
 
 Column ResultsFile::read_column(const std::string& table, const std::string& name, std::size_t first_row,
                                 std::size_t count) const {
+  const std::scoped_lock lock(*mutex_);
   const std::string path = table + '/' + name;
-  const Node dataset = root_.at(path);
+  if (!datasets_.contains(path)) datasets_.emplace(path, root_.at(path));
+  const Node& dataset = datasets_.at(path);
   if (dataset.holds_text()) return {name, texts(path).take(row_range(first_row, count)).values};
 
   hdf5::Shape extents = dataset.shape();
   extents.at(0) = count;
   hdf5::Shape start(extents.size());
   start[0] = first_row;
-  Column column{name, no_values_like(dataset), dataset.text_attribute("levels"),
-                extents.size() > 1 ? extents[1] : 0};
-  const auto fill = [&]<class T>(std::vector<T>& values) {
-    values.resize(std::reduce(extents.begin(), extents.end(), hsize_t{1}, std::multiplies()));
-    if constexpr (std::is_arithmetic_v<T>) dataset.read(start, extents, values.data());
-  };
-  std::visit(fill, column.values);
-  return column;
+  return {name, read_numbers(dataset, start, extents), dataset.text_attribute("levels"),
+          extents.size() > 1 ? extents[1] : 0};
 }
 
 Table ResultsFile::read(const std::string& table, std::size_t first_row, std::size_t count) const {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 
 #include "guidesweep/base/record.hpp"
 #include "hdf5/node.hpp"
@@ -30,7 +32,7 @@ struct Revision {
 };
 
 /// A results.h5, open for reading. A damaged file, or one of another kind or format version, is an
-/// InputError.
+/// InputError. Threads may share it, as they take turns at HDF5.
 class ResultsFile {
  public:
   /// `path` is the file, or the folder with it.
@@ -46,7 +48,7 @@ class ResultsFile {
   std::string attribute(const std::string& name) const;
   Record options() const;
 
-  bool has(const std::string& table) const { return root_.has(table); }
+  bool has(const std::string& table) const;
   std::size_t rows(const std::string& table) const;
   Table read(const std::string& table) const { return read(table, 0, rows(table)); }
   Table read(const std::string& table, std::size_t first_row, std::size_t count) const;
@@ -77,6 +79,8 @@ class ResultsFile {
   hdf5::Node root_;
   int version_ = 0;
   Revision revision_;
+  std::unique_ptr<std::recursive_mutex> mutex_ = std::make_unique<std::recursive_mutex>();
+  mutable std::map<std::string, hdf5::Node> datasets_;
   mutable std::map<std::string, Column> texts_;
 };
 

@@ -1,3 +1,6 @@
+#include <oneapi/tbb/parallel_for_each.h>
+#include <oneapi/tbb/task_arena.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -19,16 +22,6 @@ void unshuffle(const std::byte* __restrict planes, std::size_t count, std::byte*
   }
 }
 
-/// IEEE binary16, which HDF5 1.10 has no name for and converts bit by bit.
-hdf5::Handle half_type() {
-  constexpr std::string_view action = "describe float16";
-  hdf5::Handle type(H5Tcopy(H5T_NATIVE_FLOAT), action);
-  hdf5::check(H5Tset_fields(type, 15, 10, 5, 0, 10), action);
-  hdf5::check(H5Tset_size(type, 2), action);
-  hdf5::check(H5Tset_ebias(type, 15), action);
-  return type;
-}
-
 /// Undoes gzip, lzf and shuffle outside HDF5, whose own pipeline takes twice as long.
 class Hdf5Array : public StoredArray {
  public:
@@ -48,9 +41,16 @@ class Hdf5Array : public StoredArray {
 
   /// HDF5 must read a chunk under other filters, and one of a matrix that was never written.
   bool decode(std::size_t row, std::size_t column, std::byte* out) override {
-    const std::size_t size = can_decode_ ? stored_bytes(in_file(row, column)) : 0;
-    if (size > 0) expand(in_file(row, column), size, out);
-    return size > 0;
+    if (!can_decode_) return false;
+    if (column < first_ahead_ || column >= first_ahead_ + ahead_.size() * layout_.chunk.columns)
+      read_ahead(column);
+    if (!ahead_.empty()) {
+      std::ranges::copy(ahead_[(column - first_ahead_) / layout_.chunk.columns].plain, out);
+      return true;
+    }
+    if (!fetch(in_file(row, column), out, one_)) return false;
+    if (!filters_.empty()) expand(one_, out);
+    return true;
   }
 
   void read(const Box& box, std::byte* out) override {
@@ -67,7 +67,7 @@ class Hdf5Array : public StoredArray {
   /// False for an unusual type, which HDF5 then converts to the last one tried.
   bool find_type() {
     const hdf5::Handle stored = array_.type();
-    const hdf5::Handle half = half_type();
+    const hdf5::Handle half = hdf5::narrow_type(H5T_NATIVE_FLOAT);
     const auto is_among = [&](char kind, std::initializer_list<hid_t> types) {
       return std::ranges::any_of(types, [&](hid_t type) {
         memory_type_ = array_.adopt(H5Tcopy(type));
@@ -104,15 +104,25 @@ class Hdf5Array : public StoredArray {
     if (!filters_.empty() || chunk.rows * chunk.columns <= cached_values) layout_.chunk = chunk;
   }
 
-  /// From the first `size` bytes of `packed_`. Returns the new size, or 0 if they are damaged.
-  std::size_t undo(H5Z_filter_t filter, std::size_t size, std::byte* out) {
-    if (filter != H5Z_FILTER_SHUFFLE)
-      return decompress(filter == H5Z_FILTER_DEFLATE ? Codec::zlib : Codec::lzf, {packed_.data(), size},
-                        {out, chunk_bytes_});
+  /// A chunk on its way through the filters.
+  struct Chunk {
+    hdf5::Shape corner;
+    std::uint32_t skipped = 0;  ///< A bit for each filter that its writer left out, as it would not pay.
+    std::size_t size = 0;       ///< Of what `packed` holds; 0 once that proves damaged.
+    std::vector<std::byte> packed, spare, plain;
+  };
+
+  void undo(H5Z_filter_t filter, Chunk& chunk, std::byte* out) const {
     constexpr std::array by_width{unshuffle<1>, unshuffle<2>, unshuffle<4>, unshuffle<8>};
-    if (size != chunk_bytes_) return 0;
-    by_width.at(std::countr_zero(layout_.value_bytes))(packed_.data(), size / layout_.value_bytes, out);
-    return size;
+    if (filter != H5Z_FILTER_SHUFFLE) {
+      chunk.size = decompress(filter == H5Z_FILTER_DEFLATE ? Codec::zlib : Codec::lzf,
+                              {chunk.packed.data(), chunk.size}, {out, chunk_bytes_});
+    } else if (chunk.size == chunk_bytes_) {
+      by_width.at(std::countr_zero(layout_.value_bytes))(chunk.packed.data(),
+                                                         chunk.size / layout_.value_bytes, out);
+    } else {
+      chunk.size = 0;
+    }
   }
 
   /// 0 for a chunk that HDF5 must read.
@@ -136,32 +146,53 @@ class Hdf5Array : public StoredArray {
                      array_.where(), corner[0]);
   }
 
-  void expand(const hdf5::Shape& corner, std::size_t size, std::byte* out) {
-    std::uint32_t skipped = 0;
-    const auto read_chunk = [&](void* into) {
+  /// Into `chunk`, or into `unfiltered` if there are no filters. False for one that HDF5 must read.
+  bool fetch(const hdf5::Shape& corner, std::byte* unfiltered, Chunk& chunk) const {
+    chunk.corner = corner;
+    chunk.size = stored_bytes(corner);
+    if (chunk.size == 0) return false;
+    if (!filters_.empty()) chunk.packed.resize(std::max({chunk.packed.size(), chunk.size, chunk_bytes_}));
+    void* into = filters_.empty() ? unfiltered : chunk.packed.data();
 #if H5_VERSION_GE(2, 0, 0)
-      array_.require(H5Dread_chunk2(array_.id(), H5P_DEFAULT, corner.data(), &skipped, into, &size));
+    array_.require(
+        H5Dread_chunk2(array_.id(), H5P_DEFAULT, corner.data(), &chunk.skipped, into, &chunk.size));
 #else
-      array_.require(H5Dread_chunk(array_.id(), H5P_DEFAULT, corner.data(), &skipped, into));
+    array_.require(H5Dread_chunk(array_.id(), H5P_DEFAULT, corner.data(), &chunk.skipped, into));
 #endif
-    };
-    if (filters_.empty()) return read_chunk(out);
-    packed_.resize(std::max({packed_.size(), size, chunk_bytes_}));
-    read_chunk(packed_.data());
+    return true;
+  }
 
-    // The first filter is undone last, straight into `out`. A writer skips one that would not pay.
-    for (std::size_t position = filters_.size() - 1; position > 0 && size > 0; --position) {
-      if ((skipped >> position & 1U) != 0) continue;
-      spare_.resize(packed_.size());
-      size = undo(filters_[position], size, spare_.data());
-      packed_.swap(spare_);
+  /// The first filter is undone last, straight into `out`. It calls nothing of HDF5's.
+  void expand(Chunk& chunk, std::byte* out) const {
+    for (std::size_t position = filters_.size() - 1; position > 0 && chunk.size > 0; --position) {
+      if ((chunk.skipped >> position & 1U) != 0) continue;
+      chunk.spare.resize(chunk.packed.size());
+      undo(filters_[position], chunk, chunk.spare.data());
+      chunk.packed.swap(chunk.spare);
     }
-    if ((skipped & 1U) == 0 && size > 0) {
-      size = undo(filters_.front(), size, out);
-    } else if (size == chunk_bytes_) {
-      std::copy_n(packed_.data(), size, out);
+    if ((chunk.skipped & 1U) == 0 && chunk.size > 0) {
+      undo(filters_.front(), chunk, out);
+    } else if (chunk.size == chunk_bytes_) {
+      std::copy_n(chunk.packed.data(), chunk.size, out);
     }
-    if (size != chunk_bytes_) refuse(corner);
+    if (chunk.size != chunk_bytes_) refuse(chunk.corner);
+  }
+
+  /// A sparse matrix's arrays are read in order, so spare threads can inflate the chunks that come next.
+  void read_ahead(std::size_t column) {
+    constexpr std::size_t room = 8 << 20;
+    const std::size_t threads = tbb::this_task_arena::max_concurrency(), step = layout_.chunk.columns;
+    if (dimensions_ > 1 || filters_.empty() || threads == 1 || 2 * chunk_bytes_ > room) return;
+    std::vector<Chunk> chunks = std::exchange(ahead_, {});
+    chunks.resize(
+        std::min({16 * threads, room / chunk_bytes_, (layout_.whole.columns - column + step - 1) / step}));
+    for (std::size_t i = 0; i < chunks.size(); ++i) fetch({column + i * step}, nullptr, chunks[i]);
+    tbb::parallel_for_each(chunks, [&](Chunk& chunk) {
+      chunk.plain.resize(chunk_bytes_);
+      expand(chunk, chunk.plain.data());
+    });
+    ahead_ = std::move(chunks);
+    first_ahead_ = column;
   }
 
   hdf5::Node array_;
@@ -171,8 +202,9 @@ class Hdf5Array : public StoredArray {
   std::vector<H5Z_filter_t> filters_;
   bool can_decode_ = false;
   std::size_t chunk_bytes_ = 0;
-  std::vector<std::byte> packed_;
-  std::vector<std::byte> spare_;
+  Chunk one_;
+  std::vector<Chunk> ahead_;
+  std::size_t first_ahead_ = 0;  ///< The column at which those start.
 };
 
 class Hdf5Backend : public Element::Backend {

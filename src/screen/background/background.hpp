@@ -104,16 +104,7 @@ struct Background : BackgroundFit {
   Scores score_sampled_controls() const;
 };
 
-/// The condition needs a control.
-BackgroundFit fit_background(const Condition& condition, const BackgroundOptions& options);
-
-std::span<const data::CarriedTarget> carried_by(const data::CellDesign& design, std::uint32_t cell);
-
-/// The guide by which each cell carries `target`. For a `missing` one, its only guide.
-std::vector<std::int32_t> guides_of(const data::CellDesign& design, const Cells& cells,
-                                    std::int32_t target = data::Labels::missing);
-
-/// The same guides, numbered from 0. Cells with no known guide share one.
+/// The cells' guides, numbered from 0. Cells with no known guide share one.
 std::vector<std::uint32_t> number_guides(std::span<const std::int32_t> guides);
 
 /// The sum of the squares of the guides' shares of `weights`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "background/background_unit.hpp"
 #include "base/serialise.hpp"
 #include "cost.hpp"
 #include "engine/run_unit.hpp"
@@ -66,14 +67,15 @@ Backgrounds::Backgrounds(Executor& executor, const Screen& screen, const Compari
   const auto can_fit = [&](std::size_t unit) {
     return !source(unit).controls.empty() && !source(unit).genes.empty();
   };
-  const engine::JobList jobs(costs, [&](std::size_t unit) {
-    return can_fit(unit) ? to_bytes(fit_background(source(unit), options_[unit / conditions_])) : Bytes();
+  const engine::UnitList units(costs, [&](std::size_t unit) {
+    return can_fit(unit) ? make_background_unit(source(unit), options_[unit / conditions_])
+                         : engine::make_job([] { return Bytes(); });
   });
-  const auto fitted = executor.run({"background", "conditions"}, jobs);
+  const auto fitted = executor.run({"background", "conditions"}, units);
 
-  entries_ = std::vector<Entry>(jobs.units());
+  entries_ = std::vector<Entry>(units.units());
   executor.world().together([&] {
-    for (std::size_t unit = 0; unit < jobs.units(); ++unit) {
+    for (std::size_t unit = 0; unit < units.units(); ++unit) {
       if (can_fit(unit))
         entries_[unit].background.emplace(source(unit), from_bytes<BackgroundFit>(fitted->read(unit)));
     }

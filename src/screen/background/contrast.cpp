@@ -16,8 +16,11 @@ using numerics::Matrix;
 /// Welsch's weights: a gene 2 standard deviations out keeps 60% of its say, and one 6 out has none.
 PerGene outlier_weights(const PerGene& squared_z) {
   constexpr float median_of_chi_squared = 0.455F;
+  const bool has_small_median = 2 * (squared_z > median_of_chi_squared).count() < squared_z.size();
   const float spread =
-      std::max(1.0F, numerics::median({squared_z.begin(), squared_z.end()}) / median_of_chi_squared);
+      has_small_median
+          ? 1
+          : std::max(1.0F, numerics::median({squared_z.begin(), squared_z.end()}) / median_of_chi_squared);
   return (squared_z / (-8 * spread)).max(-30).exp();
 }
 
@@ -105,27 +108,30 @@ std::pair<PerGene, PerGene> Comparer::plain_counts(const Matrix& counts, const A
   return {own.head(genes).max(0), (own[genes] * matched).max(0)};
 }
 
-Comparer::Match Comparer::match(const TermRegression& regression, const Matrix& profile) const {
+Comparer::Match Comparer::match(const TermRegression& regression, const Matrix& profile,
+                                bool with_squares) const {
   const Index columns = background_.columns();
   const Matrix coefficients = regression.solve(profile);
-  Matrix sums(1, 3 * columns);
-  numerics::multiply_at_b(coefficients, background_.reference.sums, sums);
-  Match matched{sums.leftCols(columns), sums.middleCols(columns, columns), sums.rightCols(columns),
-                coefficients.cwiseProduct(profile).sum()};
-  if (among_controls_) {
-    const ArrayXf as_controls = scores_.terms.times(coefficients).reshaped();
-    const ColumnSums own = sum_columns(scores_.score, scores_.information, as_controls, as_controls);
-    matched.score -= own.ar;
-    matched.information -= own.aw;
-    matched.squares -= own.qrr;
+  const auto sum = [&](Index part) -> PerGene {
+    return numerics::product_at_b(coefficients,
+                                  background_.reference.sums.middleCols(part * columns, columns));
+  };
+  Match matched{sum(0), sum(1), with_squares ? sum(2) : PerGene(), coefficients.cwiseProduct(profile).sum()};
+  if (!among_controls_) return matched;
+  const Matrix as_controls = scores_.terms.times(coefficients).transpose();
+  if (with_squares) {
+    const ColumnSums own = sum_columns_in_turn(scores_.score, scores_.information, as_controls, as_controls);
+    return {matched.score - own.ar, matched.information - own.aw, matched.squares - own.qrr,
+            matched.leverage};
   }
+  matched.score -= numerics::product(as_controls, scores_.score).array();
+  matched.information -= numerics::product(as_controls, scores_.information).array();
   return matched;
 }
 
-Contrast Comparer::contrast(const ArrayXf& weights, float lost) const {
+Contrast Comparer::contrast(const ArrayXf& weights, const ColumnSums& sums, float lost) const {
   const Reference& reference = background_.reference;
   const Index components = background_.components(), abundant = background_.abundant();
-  const ColumnSums sums = sum_columns(scores_.score, scores_.information, weights, weights.square());
   Contrast out;
   out.weight = weights.sum();
   out.squared_weight = weights.square().sum();
@@ -138,8 +144,8 @@ Contrast Comparer::contrast(const ArrayXf& weights, float lost) const {
     out.clipped[excess.column] += weights[excess.row] * excess.score;
 
   const Matrix profile = profile_of(weights);
-  Match flat = match(on_batches_, profile);
-  const Match deep = match(on_depth_, profile);
+  Match flat = match(on_batches_, profile, true);
+  const Match deep = match(on_depth_, profile, false);
   // Some controls weigh less than 0 where the cells lie outside their range. That must not empty a sum.
   flat.information = flat.information.max(reference.information * (out.weight / 100));
   const PerGene flat_rate = flat.score / flat.information;
@@ -161,7 +167,7 @@ Contrast Comparer::contrast(const ArrayXf& weights, float lost) const {
     Matrix deeper = Matrix::Zero(profile.rows(), 1);
     // Beyond a standard deviation of depth, the controls say too little of the trend.
     deeper(0, 0) = std::min(lost * scores_.terms.depth_scale, 1.0F) * out.weight;
-    const Match gained = match(on_depth_, deeper);
+    const Match gained = match(on_depth_, deeper, false);
     const PerGene further = score_beyond_flat(gained) / flat.information;
     const float share = share_of(further, rate, gained.leverage / flat.information);
     rate += share * further;

@@ -46,8 +46,13 @@ class Comparer {
   const std::vector<std::uint32_t>& guides() const { return guides_; }
   const Drift& drift() const { return drift_; }
 
-  /// The cells may also be larger than their depth says, by up to `lost` on the log scale.
-  Contrast contrast(const Eigen::ArrayXf& weights, float lost = 0) const;
+  ColumnSums sums(const Eigen::ArrayXf& weights) const {
+    return sum_columns(scores_.score, scores_.information, weights, weights.square());
+  }
+
+  /// From those sums. The cells may also be larger than their depth says, by up to `lost` on the log scale.
+  Contrast contrast(const Eigen::ArrayXf& weights, const ColumnSums& sums, float lost = 0) const;
+  Contrast contrast(const Eigen::ArrayXf& weights) const { return contrast(weights, sums(weights)); }
 
   /// The weighted cells' sums of `counts`, their damped_counts(), and what the matched controls' rates make
   /// of their libraries. The model has no part in either.
@@ -57,7 +62,7 @@ class Comparer {
  private:
   struct Match;
   numerics::Matrix profile_of(const Eigen::ArrayXf& weights) const;
-  Match match(const TermRegression& regression, const numerics::Matrix& profile) const;
+  Match match(const TermRegression& regression, const numerics::Matrix& profile, bool with_squares) const;
 
   const Background& background_;
   const Scores& scores_;

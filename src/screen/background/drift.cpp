@@ -15,7 +15,7 @@ std::vector<GuideDrift> measure_drifts(const Background& background) {
   std::map<std::int32_t, Cells> by_guide;
   const data::CellDesign& design = condition.screen.design;
   for (const auto cell : condition.controls) {
-    for (const auto& one : carried_by(design, cell)) {
+    for (const auto& one : condition.screen.carried.of(cell)) {
       if (design.is_control[one.target]) by_guide[one.guide].push_back(cell);
     }
   }

@@ -6,6 +6,7 @@
 #include "background/regression.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "numerics/memory.hpp"
+#include "numerics/parallel.hpp"
 #include "numerics/products.hpp"
 
 namespace guidesweep::screen {
@@ -15,16 +16,9 @@ using Eigen::Index;
 using numerics::ConstMatrixView;
 using numerics::Matrix;
 
-/// Genes beyond these add more noise to a component than signal.
-constexpr Index component_genes = 3000;
-
-/// Count over expected count, less 1. Unlike a Pearson residual it does not shrink in a shallow cell.
-Matrix departures(const Model& model, const ConstMatrixView& counts, const float* log_size) {
-  Matrix scores = counts, informations(counts.rows(), counts.cols());
-  for (auto row : informations.rowwise()) row = model.log_rate.head(counts.cols());
-  score_counts(scores, informations, log_size, model.marginal_dispersion.data(), model.clip);
-  scores.array() /= informations.array();
-  return scores;
+Matrix departures(const Model& model, const ConstMatrixView& counts, const float* size) {
+  return relative_departures(counts,
+                             {model.rate.data(), size, {model.marginal_dispersion.data(), model.clip}});
 }
 
 /// Components × genes: those that stand out from the noise once batches and covariates are taken out.
@@ -36,7 +30,7 @@ Matrix learn_loadings(Matrix x, const TermRows& terms, Index most, numerics::Ran
 
   Matrix sums = Matrix::Zero(terms.columns(), x.cols());
   terms.add_sums(x, sums);
-  x -= terms.times(TermRegression(terms, false).solve(sums));
+  terms.add_times(-TermRegression(terms, false).solve(sums), x);
   const auto standardise_genes = [&] {
     PerGene scale = (numerics::column_sums_of_squares(x) / static_cast<float>(x.rows())).max(1e-6F).rsqrt();
     for (auto row : x.rowwise()) row.array() *= scale;
@@ -63,10 +57,10 @@ Matrix regressors(const ConstMatrixView& components, const ConstMatrixView& nume
 
 }  // namespace
 
-Matrix Model::place(const ConstMatrixView& counts, const float* log_size,
+Matrix Model::place(const ConstMatrixView& counts, const float* size,
                     std::span<const HiddenGene> hidden) const {
   if (components() == 0) return Matrix(counts.rows(), 0);
-  Matrix x = departures(*this, counts.leftCols(loadings.cols()), log_size);
+  Matrix x = departures(*this, counts.leftCols(loadings.cols()), size);
   for (const auto [gene, departure] : hidden) {
     if (gene < x.cols()) x.col(gene).setConstant(departure);
   }
@@ -77,16 +71,12 @@ Matrix Model::place(const ConstMatrixView& counts, const float* log_size,
   return places;
 }
 
-Model fit_model(const ConstMatrixView& counts, const TermRows& terms, const BackgroundOptions& options,
-                numerics::Random random) {
-  Model model;
-  model.clip = options.residual_clip;
-  fit_marginals(counts, terms.log_size, model);
-
-  const Matrix x =
-      departures(model, counts.leftCols(std::min(component_genes, counts.cols())), terms.log_size.data());
-  model.loadings = learn_loadings(x, terms, options.components, random);
-  Matrix places = numerics::product_a_bt(x, model.loadings);
+Matrix fit_components(const ConstMatrixView& counts, const TermRows& terms, std::uint32_t most,
+                      numerics::Random random, Model& model) {
+  const Eigen::ArrayXf size = terms.log_size.exp();
+  fit_marginals(counts, size, model);
+  model.loadings = learn_loadings(departures(model, counts, size.data()), terms, most, random);
+  Matrix places = numerics::product_a_bt(departures(model, counts, size.data()), model.loadings);
   model.component_centre = places.colwise().mean();
   places.array().rowwise() -= model.component_centre;
   const PerGene scale = places.array().square().colwise().mean().rsqrt();
@@ -95,30 +85,30 @@ Model fit_model(const ConstMatrixView& counts, const TermRows& terms, const Back
   model.component_centre *= scale;
   model.component_low = places.colwise().minCoeff();
   model.component_high = places.colwise().maxCoeff();
-
-  fit_regressions(counts, regressors(places, terms.numeric), terms, options.residual_size, model);
-  return model;
+  return regressors(places, terms.numeric);
 }
 
 Matrix damped_counts(const Model& model, const Scores& scores) {
-  const Index genes = model.genes();
+  const Index components = model.components(), genes = model.genes();
   Matrix counts(scores.score.rows(), genes + 1);
-  counts.leftCols(genes) = scores.score.rightCols(genes);
-  for (const Excess& excess : scores.clipped)
-    counts(excess.row, excess.column - model.components()) += excess.score;
-  for (Index row = 0; row < counts.rows(); ++row) {
-    const float root = std::exp(scores.terms.log_size[row] / 2);
-    const auto information = scores.information.row(row).tail(genes).array();
-    auto values = counts.row(row).head(genes).array();
-    values = (values + information) / (root * (1 - model.dispersion * information).max(1e-7F));
-    counts(row, genes) = root;
+  counts.col(genes) = (scores.terms.log_size / 2).exp();
+  numerics::parallel_blocks(counts.rows(), 4 * counts.size(), [&](std::size_t cell) {
+    const auto row = static_cast<Index>(cell);
+    recover_counts(&scores.score(row, components), &scores.information(row, components),
+                   model.dispersion.data(), 1 / counts(row, genes),
+                   {&counts(row, 0), static_cast<std::size_t>(genes)});
+  });
+  for (const auto [row, column, excess] : scores.clipped) {
+    const Index gene = column - components;
+    const float one_count = 1 - model.dispersion[gene] * scores.information(row, column);
+    counts(row, gene) += excess / (counts(row, genes) * std::max(one_count, 1e-7F));
   }
   return counts;
 }
 
 Scores score_cells(const Model& model, TermRows terms, const stage::CellStore& store, const Genes& genes,
                    Cells cells, std::span<const HiddenGene> hidden) {
-  constexpr Index block = 16;  // Cells whose values stay in the cache between the steps.
+  constexpr Index block = 8;  // Cells whose values stay in the cache between the steps.
   const Index components = model.components(), columns = components + model.genes();
   Scores out{{},
              std::move(terms),
@@ -126,29 +116,32 @@ Scores score_cells(const Model& model, TermRows terms, const stage::CellStore& s
              numerics::large_matrix(cells.size(), columns),
              {}};
   out.cells = std::move(cells);
-  out.information.leftCols(components).setConstant(Scores::component_information);
-  for (Index first = 0; first < out.score.rows(); first += block) {
-    const Index size = std::min(block, out.score.rows() - first);
+  const Eigen::ArrayXf sizes = out.terms.log_size.exp();
+  std::vector<std::vector<Excess>> clipped(out.cells.size());
+  const auto score_block = [&](std::size_t number) {
+    const Index first = static_cast<Index>(number) * block, size = std::min(block, out.score.rows() - first);
     auto scores = out.score.block(first, components, size, model.genes());
     auto log_means = out.information.block(first, components, size, model.genes());
-    const float* log_size = &out.terms.log_size[first];
     gather_counts(store, std::span(out.cells).subspan(first, size), genes, scores);
-    const Matrix places = model.place(scores, log_size, hidden);
+    const Matrix places = model.place(scores, &sizes[first], hidden);
     out.score.block(first, 0, size, components) =
         places.cwiseMin(model.clip).cwiseMax(-model.clip) * std::sqrt(Scores::component_information);
+    out.information.block(first, 0, size, components).setConstant(Scores::component_information);
 
     numerics::multiply(regressors(places, out.terms.numeric.middleRows(first, size)), model.slopes,
                        log_means);
+    std::vector<const float*> effects;
     for (Index row = 0; row < size; ++row) {
-      for (const auto level : out.terms.levels.row(first + row))
-        log_means.row(row) += model.level_effects.row(level);
+      out.terms.rows_of_levels(first + row, model.level_effects, effects);
+      score_cell(
+          {&scores(row, 0), out.terms.log_size[first + row], effects, &scores(row, 0), &log_means(row, 0)},
+          genes.size(), {model.dispersion.data(), model.clip}, &clipped[first + row]);
     }
-    const std::size_t earlier = out.clipped.size();
-    score_counts(scores, log_means, log_size, model.dispersion.data(), model.clip, &out.clipped);
-    for (Excess& excess : std::span(out.clipped).subspan(earlier)) {
-      excess.row += first;
-      excess.column += components;
-    }
+  };
+  numerics::parallel_blocks((out.cells.size() + block - 1) / block, 32 * out.score.size(), score_block);
+  for (std::uint32_t row = 0; row < clipped.size(); ++row) {
+    for (const Excess& excess : clipped[row])
+      out.clipped.push_back({row, static_cast<std::uint32_t>(excess.column + components), excess.score});
   }
   return out;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "background/kernels.hpp"
 #include "background/terms.hpp"
 #include "counts.hpp"
 #include "guidesweep/screen/options.hpp"
-#include "kernels.hpp"
 
 namespace guidesweep::screen {
 
@@ -31,7 +31,7 @@ struct HiddenGene {
 /// library size, covariates, batches and place along the leading components. It is fitted without labels.
 struct Model {
   float clip = 0;
-  PerGene log_rate, marginal_dispersion;  ///< Of the model that knows library size alone.
+  PerGene rate, marginal_dispersion;  ///< Of the model that knows library size alone.
 
   // A cell's components are its leading genes' relative departures from that model, times these loadings.
   numerics::Matrix loadings;  ///< Components × leading genes.
@@ -42,14 +42,14 @@ struct Model {
   PerGene dispersion;
 
   Eigen::Index components() const { return loadings.rows(); }
-  Eigen::Index genes() const { return log_rate.size(); }
+  Eigen::Index genes() const { return rate.size(); }
 
   /// `counts` holds at least the leading genes.
-  numerics::Matrix place(const numerics::ConstMatrixView& counts, const float* log_size,
+  numerics::Matrix place(const numerics::ConstMatrixView& counts, const float* size,
                          std::span<const HiddenGene> hidden = {}) const;
 
   void serialize(auto& archive) {
-    archive(clip, log_rate, marginal_dispersion, loadings, component_centre, component_low, component_high,
+    archive(clip, rate, marginal_dispersion, loadings, component_centre, component_low, component_high,
             slopes, level_effects, dispersion);
   }
 };
@@ -63,9 +63,13 @@ numerics::Matrix damped_counts(const Model& model, const Scores& scores);
 /// variance, and show a component that takes one cell in a hundred.
 inline constexpr std::size_t modelled_cells = 2000;
 
-/// `counts` is cells × genes, with the best expressed first.
-Model fit_model(const numerics::ConstMatrixView& counts, const TermRows& terms,
-                const BackgroundOptions& options, numerics::Random random);
+/// Genes beyond these add more noise to a component than signal.
+inline constexpr std::size_t component_genes = 3000;
+
+/// Sets the model's components from cells × the best expressed genes. Returns what those cells' genes are
+/// then regressed on.
+numerics::Matrix fit_components(const numerics::ConstMatrixView& counts, const TermRows& terms,
+                                std::uint32_t most, numerics::Random random, Model& model);
 
 /// `genes` are the model's.
 Scores score_cells(const Model& model, TermRows terms, const stage::CellStore& store, const Genes& genes,

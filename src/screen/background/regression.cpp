@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "numerics/linear_algebra.hpp"
 #include "numerics/parallel.hpp"
 #include "numerics/products.hpp"
 
@@ -13,23 +14,19 @@ using numerics::ConstMatrixView;
 using numerics::Matrix;
 using Grid = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// Calls fit(first gene, their counts) on blocks that stay in the cache through all steps of a fit.
+/// Calls fit(first gene, their counts) on blocks of genes.
 template <class Fit>
-void for_each_gene_block(const ConstMatrixView& counts, const Fit& fit) {
-  constexpr Index width = 64;
-  numerics::parallel_blocks(
-      (counts.cols() + width - 1) / width, counts.size() * width, [&](std::size_t block) {
-        const Index first = static_cast<Index>(block) * width;
-        fit(first, Matrix(counts.middleCols(first, std::min(width, counts.cols() - first))));
-      });
+void for_each_gene_block(const ConstMatrixView& counts, Index width, const Fit& fit) {
+  numerics::parallel_blocks((counts.cols() + width - 1) / width, 64 * counts.size(), [&](std::size_t block) {
+    const Index first = static_cast<Index>(block) * width;
+    fit(first, counts.middleCols(first, std::min(width, counts.cols() - first)));
+  });
 }
 
 /// One step towards the dispersion at which the scores' variance is their information.
-PerGene next_dispersion(const PerGene& dispersion, const Matrix& scores, const Matrix& informations) {
+PerGene next_dispersion(const PerGene& dispersion, const ColumnSums& sums) {
   // No gene is steadier than a tenth of its mean, and beyond the upper bound a count is merely on or off.
   constexpr float least = 0.01F, most = 10;
-  const Eigen::ArrayXf ones = Eigen::ArrayXf::Ones(scores.rows());
-  const ColumnSums sums = sum_columns(scores, informations, ones, ones);
   return (dispersion + (sums.qrr - sums.qw) / sums.qww).max(dispersion / 4).max(least).min(most);
 }
 
@@ -56,7 +53,7 @@ void solve_each(Grid h, Grid& b) {
 
 /// One Newton step on one factor's effects, which each gene shrinks by how much its levels differ.
 void step_levels(const TermRows& terms, Index factor, Matrix& scores, const Matrix& informations,
-                 Grid& effects) {
+                 Matrix& effects) {
   const auto levels = terms.levels.col(factor);
   const Index first = levels.minCoeff(), count = levels.maxCoeff() + 1 - first;
   Grid sums = Grid::Zero(count, scores.cols()), weights = sums;
@@ -64,7 +61,7 @@ void step_levels(const TermRows& terms, Index factor, Matrix& scores, const Matr
     sums.row(levels[cell] - first) += scores.row(cell).array();
     weights.row(levels[cell] - first) += informations.row(cell).array();
   }
-  auto own = effects.middleRows(first, count);
+  auto own = effects.middleRows(first, count).array();
   sums += weights * own;
   sums -= weights.rowwise() * PerGene(sums.colwise().sum() / weights.colwise().sum());
   const PerGene variance =
@@ -77,20 +74,19 @@ void step_levels(const TermRows& terms, Index factor, Matrix& scores, const Matr
 
 }  // namespace
 
-void fit_marginals(const ConstMatrixView& counts, const Eigen::ArrayXf& log_size, Model& model) {
+void fit_marginals(const ConstMatrixView& counts, const Eigen::ArrayXf& size, Model& model) {
   constexpr int steps = 3;
+  constexpr Index width = 1024;          // Their sums stay in L1.
   constexpr float unseen_counts = 0.5F;  // A gene that the sample lacks may still be on in other cells.
-  model.log_rate.resize(counts.cols());
+  model.rate = (numerics::column_sums(counts) + unseen_counts) / size.sum();
   model.marginal_dispersion.resize(counts.cols());
-  for_each_gene_block(counts, [&](Index first, const Matrix& block) {
-    const PerGene log_rate = ((block.colwise().sum().array() + unseen_counts) / log_size.exp().sum()).log();
+  for_each_gene_block(counts, width, [&](Index first, const ConstMatrixView& block) {
     PerGene dispersion = PerGene::Constant(block.cols(), 0.25F);
     for (int step = 0; step < steps; ++step) {
-      Matrix scores = block, informations = log_rate.matrix().replicate(block.rows(), 1);
-      score_counts(scores, informations, log_size.data(), dispersion.data(), model.clip);
-      dispersion = next_dispersion(dispersion, scores, informations);
+      dispersion = next_dispersion(
+          dispersion,
+          sum_marginals(block, {&model.rate[first], size.data(), {dispersion.data(), model.clip}}));
     }
-    model.log_rate.segment(first, block.cols()) = log_rate;
     model.marginal_dispersion.segment(first, block.cols()) = dispersion;
   });
 }
@@ -100,7 +96,7 @@ void fit_regressions(const ConstMatrixView& counts, const Matrix& regressors, co
   constexpr int steps = 5;
   // A prior standard deviation of 0.3 on each slope: few genes change by more along a unit of any term.
   constexpr float ridge = 10, intercept_ridge = 1;
-  const Index count = regressors.cols(), intercept = model.components();
+  const Index count = regressors.cols(), intercept = count - (terms.numeric.cols() - TermRows::depth_terms);
   Matrix pairs(count * (count + 1) / 2, regressors.rows());
   for (Index i = 0, pair = 0; i < count; ++i) {
     for (Index j = 0; j <= i; ++j) pairs.row(pair++) = regressors.col(i).cwiseProduct(regressors.col(j));
@@ -109,22 +105,27 @@ void fit_regressions(const ConstMatrixView& counts, const Matrix& regressors, co
   model.level_effects.resize(terms.level_count, counts.cols());
   model.dispersion.resize(counts.cols());
 
-  for_each_gene_block(counts, [&](Index first, const Matrix& block) {
+  constexpr Index width = 64;  // They stay in the cache through all steps.
+  const Eigen::ArrayXf ones = Eigen::ArrayXf::Ones(counts.rows());
+  for_each_gene_block(counts, width, [&](Index first, const Matrix& block) {
     const Index genes = block.cols();
-    Matrix start = Matrix::Zero(count, genes), scores, informations(block.rows(), genes);
-    start.row(intercept) = model.log_rate.segment(first, genes);
+    Matrix start = Matrix::Zero(count, genes), scores(block.rows(), genes), informations(block.rows(), genes);
+    start.row(intercept) = model.rate.segment(first, genes).log();
     Matrix slopes = start, gradient(count, genes), curvature(pairs.rows(), genes);
-    Grid effects = Grid::Zero(terms.level_count, genes);
+    Matrix effects = Matrix::Zero(terms.level_count, genes);
+    std::vector<const float*> own_effects;
     PerGene dispersion = model.marginal_dispersion.segment(first, genes);
     if (size > 0) dispersion.setConstant(1 / size);
     for (int step = 0; step < steps; ++step) {
       numerics::multiply(regressors, slopes, informations);
       for (Index cell = 0; cell < block.rows(); ++cell) {
-        for (const auto level : terms.levels.row(cell)) informations.row(cell).array() += effects.row(level);
+        terms.rows_of_levels(cell, effects, own_effects);
+        score_cell(
+            {&block(cell, 0), terms.log_size[cell], own_effects, &scores(cell, 0), &informations(cell, 0)},
+            genes, {dispersion.data(), model.clip});
       }
-      scores = block;
-      score_counts(scores, informations, terms.log_size.data(), dispersion.data(), model.clip);
-      if (size <= 0 && step > 0) dispersion = next_dispersion(dispersion, scores, informations);
+      if (size <= 0 && step > 0)
+        dispersion = next_dispersion(dispersion, sum_columns(scores, informations, ones, ones));
       for (Index factor = 0; factor < terms.levels.cols(); ++factor)
         step_levels(terms, factor, scores, informations, effects);
 

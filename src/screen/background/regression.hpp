@@ -6,7 +6,7 @@
 namespace guidesweep::screen {
 
 /// Sets the model's rates and marginal dispersions.
-void fit_marginals(const numerics::ConstMatrixView& counts, const Eigen::ArrayXf& log_size, Model& model);
+void fit_marginals(const numerics::ConstMatrixView& counts, const Eigen::ArrayXf& size, Model& model);
 
 /// Sets its slopes, level effects and dispersions. `regressors` has the components, then the intercept.
 /// A `size` above 0 fixes every dispersion at its inverse.

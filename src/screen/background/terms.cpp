@@ -34,12 +34,16 @@ void TermRows::add_sums(const numerics::ConstMatrixView& values, numerics::Matri
   }
 }
 
-Matrix TermRows::times(const numerics::ConstMatrixView& coefficients) const {
-  Matrix values(numeric.rows(), coefficients.cols());
-  numerics::multiply(numeric, coefficients.topRows(numeric.cols()), values);
+void TermRows::add_times(const numerics::ConstMatrixView& coefficients, numerics::MatrixView values) const {
+  numerics::multiply(numeric, coefficients.topRows(numeric.cols()), values, numerics::Into::add);
   for (Index cell = 0; cell < levels.rows(); ++cell) {
     for (const auto level : levels.row(cell)) values.row(cell) += coefficients.row(numeric.cols() + level);
   }
+}
+
+Matrix TermRows::times(const numerics::ConstMatrixView& coefficients) const {
+  Matrix values = Matrix::Zero(numeric.rows(), coefficients.cols());
+  add_times(coefficients, values);
   return values;
 }
 

@@ -26,8 +26,18 @@ struct TermRows {
   /// sums += Xᵀ · values
   void add_sums(const numerics::ConstMatrixView& values, numerics::MatrixView sums) const;
 
+  /// values += X · coefficients
+  void add_times(const numerics::ConstMatrixView& coefficients, numerics::MatrixView values) const;
+
   /// X · coefficients
   numerics::Matrix times(const numerics::ConstMatrixView& coefficients) const;
+
+  /// Points `rows` at those of `by_level` that are the cell's levels'.
+  void rows_of_levels(Eigen::Index cell, const numerics::Matrix& by_level,
+                      std::vector<const float*>& rows) const {
+    rows.clear();
+    for (const auto level : levels.row(cell)) rows.push_back(&by_level(level, 0));
+  }
 };
 
 /// The terms of one condition. It refers to `screen`.

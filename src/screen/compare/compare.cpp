@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <mutex>
 
 #include "base/closest.hpp"
 #include "compare/clusters.hpp"
@@ -131,10 +132,16 @@ class Stage {
     return tested;
   }
 
-  numerics::Matrix noise_of(std::uint32_t comparison) const {
+  /// The latest is kept, since a condition's jobs follow each other.
+  std::shared_ptr<const numerics::Matrix> noise_of(std::uint32_t comparison) const {
+    const Background& background = findings_.background(comparison);
     const auto controls = findings_.backgrounds.sampled_controls(findings_.preparation(comparison).background,
                                                                  findings_.group(comparison).condition);
-    return gene_noise(findings_.background(comparison), *controls);
+    const std::scoped_lock lock(noise_mutex_);
+    if (noise_source_ != &background)
+      noise_ = std::make_shared<numerics::Matrix>(gene_noise(background, *controls));
+    noise_source_ = &background;
+    return noise_;
   }
 
   /// Knocking down its own gene makes no target like another.
@@ -170,11 +177,11 @@ class Stage {
   void portray() {
     const Composition composition(results_.design, findings_.plan);
     auto portraits = run_blocks("profiling", [&](const Block& block) {
-      const numerics::Matrix noise = noise_of(block.members.front());
-      const GeneSetTest sets(sets_, findings_.background(block.members.front()).condition.genes, noise);
+      const auto noise = noise_of(block.members.front());
+      const GeneSetTest sets(sets_, findings_.background(block.members.front()).condition.genes, *noise);
       std::vector<Portrait> own;
       for (const auto i : block.members)
-        own.emplace_back(portrait_of(i, noise, sets)).composition = composition.test(findings_.group(i));
+        own.emplace_back(portrait_of(i, *noise, sets)).composition = composition.test(findings_.group(i));
       return own;
     });
     profiles_.resize(results_.comparisons.size());
@@ -298,7 +305,7 @@ class Stage {
       const Changes pooled = pool_effects(findings_, members);
       Cluster cluster{members, list_changes(pooled, 0, background, results_.options), {}};
       if (sets_.empty()) return cluster;
-      const GeneSetTest sets(sets_, background.condition.genes, noise_of(members.front()));
+      const GeneSetTest sets(sets_, background.condition.genes, *noise_of(members.front()));
       cluster.sets = sets.test(pooled.z.isFinite().select(pooled.z, 0), 0);
       return cluster;
     });
@@ -312,6 +319,9 @@ class Stage {
   std::vector<Block> blocks_;
   std::vector<Profile> profiles_;  ///< Per comparison.
   Relations out_;
+  mutable std::mutex noise_mutex_;
+  mutable const Background* noise_source_ = nullptr;
+  mutable std::shared_ptr<const numerics::Matrix> noise_;
 };
 
 }  // namespace

@@ -25,20 +25,6 @@ bool Findings::could_be_hit(std::uint32_t comparison) const {
   return results.verdicts[comparison].q_value < results.options.largest_fdr;
 }
 
-ComparisonResult Findings::result(std::uint32_t comparison) const {
-  std::vector<std::uint32_t> place(results.genes.back() + 1);
-  for (std::uint32_t i = 0; i < results.genes.size(); ++i) place[results.genes[i]] = i;
-  const auto reorder = [&]<class T>(std::vector<T>& values) {
-    std::vector<T> ordered;
-    for (const auto gene : background(comparison).condition.genes) ordered.push_back(values[place[gene]]);
-    values = std::move(ordered);
-  };
-  auto reorder_each = [&](auto&... values) { (reorder(values), ...); };
-  ComparisonResult stored = results.read(comparison);
-  stored.effects.serialize(reorder_each);
-  return stored;
-}
-
 Genes Findings::own_genes(std::uint32_t comparison) const {
   const Genes& genes = background(comparison).condition.genes;
   Genes places;
@@ -59,7 +45,7 @@ std::vector<GeneChange> list_changes(const Changes& changes, double p_value, con
   if (!(p_value < options.largest_fdr)) return {};
   std::vector<double> p_values;
   std::ranges::transform(changes.z, std::back_inserter(p_values), two_sided_p_value);
-  const auto q_values = gene_q_values(p_values, background.sensitivity);
+  const auto q_values = gene_q_values(p_values, {background.sensitivity.data(), p_values.size()}, 0);
   std::vector<GeneChange> listed;
   for (Eigen::Index gene = 0; gene < changes.z.size(); ++gene) {
     if (!(q_values[gene] < options.largest_fdr)) continue;

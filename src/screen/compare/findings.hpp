@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stored_results.hpp"
 #include "test/estimate.hpp"
 
 namespace guidesweep::screen {
@@ -10,6 +11,7 @@ struct Findings {
   const ComparisonPlan& plan;
   const Backgrounds& backgrounds;
   const Results& results;
+  const ReadResult& result;
 
   const Group& group(std::uint32_t comparison) const { return plan.groups[comparison % plan.groups.size()]; }
   const Preparation& preparation(std::uint32_t comparison) const;
@@ -21,8 +23,6 @@ struct Findings {
   /// At some rate that the results can be shown at.
   bool could_be_hit(std::uint32_t comparison) const;
 
-  /// Its stored result, with the effects in the order of its background's genes.
-  ComparisonResult result(std::uint32_t comparison) const;
   GeneEffects effects(std::uint32_t comparison) const { return result(comparison).effects; }
 
   /// The places among those genes of the ones that it aims at.

@@ -11,7 +11,6 @@ namespace guidesweep::screen {
 
 GeneSetTest::GeneSetTest(std::span<const resolve::GeneSet> sets, const Genes& genes,
                          const numerics::Matrix& noise) {
-  constexpr std::size_t fewest_genes = 3;
   std::unordered_map<std::uint32_t, std::uint32_t> rows;
   for (std::uint32_t row = 0; row < genes.size() && !sets.empty(); ++row) rows[genes[row]] = row;
   for (std::uint32_t number = 0; number < sets.size(); ++number) {
@@ -22,7 +21,8 @@ GeneSetTest::GeneSetTest(std::span<const resolve::GeneSet> sets, const Genes& ge
         sum += noise.row(members.emplace_back(row->second)).array();
     }
     const float variance = std::max(sum.square().sum(), static_cast<float>(members.size()));
-    if (members.size() >= fewest_genes) sets_.push_back({number, std::move(members), variance});
+    if (members.size() >= resolve::fewest_genes_in_set)
+      sets_.push_back({number, std::move(members), variance});
   }
 }
 

@@ -11,6 +11,9 @@ namespace {
 using Eigen::ArrayXf;
 using Eigen::Index;
 
+/// The z-score from which a gene is part of a signature.
+constexpr float outstanding = 3;
+
 /// The factors of the whole and of each source in their difference.
 ArrayXf factors_of(const ArrayXf& coefficients) {
   ArrayXf factors(coefficients.size() + 1);
@@ -24,7 +27,26 @@ Combination::Combination(const Estimate& whole, std::vector<const Estimate*> sou
                          float responders)
     : estimates_(std::move(sources)), sensitivity_(std::move(sensitivity)), responders_(responders) {
   estimates_.insert(estimates_.begin(), &whole);
-  fit();
+
+  // Only the genes that stand out in a source have a say in the fit, so it need not see the others.
+  PerGene largest = PerGene::Zero(sensitivity_.size());
+  for (std::size_t i = 1; i < estimates_.size(); ++i)
+    largest = largest.max(estimates_[i]->log_fold.square() / covariance(i, i));
+  Genes genes;
+  for (std::uint32_t gene = 0; gene < largest.size(); ++gene) {
+    if (largest[gene] > outstanding * outstanding) genes.push_back(gene);
+  }
+  std::vector<Estimate> parts;
+  parts.reserve(estimates_.size());
+  Combination reduced = *this;
+  for (const Estimate*& one : reduced.estimates_) {
+    parts.push_back({one->log_fold(genes), one->own(genes), one->shared(genes), one->controls, one->cells});
+    one = &parts.back();
+  }
+  reduced.sensitivity_ = sensitivity_(genes);
+  reduced.fit();
+  fitted_ = reduced.fitted_;
+  has_signature_ = reduced.has_signature_;
 }
 
 PerGene Combination::covariance(std::size_t i, std::size_t j) const {
@@ -73,8 +95,7 @@ Changes Combination::departure(const ArrayXf& coefficients) const {
 }
 
 Direction Combination::direction_of(const PerGene& values, const PerGene& variance) const {
-  constexpr float threshold = 3;
-  return {(sensitivity_ > 0).select(values * variance.rsqrt(), 0), threshold};
+  return {(sensitivity_ > 0).select(values * variance.rsqrt(), 0), outstanding};
 }
 
 /// Least squares would take the sources' noise for signal, and shrink every coefficient. So the departure is

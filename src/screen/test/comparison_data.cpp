@@ -58,6 +58,34 @@ Eigen::ArrayXf library_corrections(const ComparisonData& data) {
   return (1 - factors.mean()) / moved > 0 ? factors : Eigen::ArrayXf();
 }
 
+NonResponders expect_of_non_responders(const ComparisonData& data) {
+  const Background& background = *data.background;
+  const Reference& reference = background.reference;
+  const Contrast& all = data.contrast;
+  const auto components = background.components();
+  const auto on_genes = [&](float value) {
+    PerGene values = PerGene::Constant(background.columns(), value);
+    values.head(components).setOnes();
+    return values;
+  };
+  // In a scarce gene most cells have no count, and a difference between their offsets and the controls' would
+  // give their labels away.
+  const PerGene is_common = (2 * reference.information - 0.5F).max(0).min(1);
+  const auto leading = Eigen::seq(components, background.leading - 1);
+  NonResponders out{
+      .rate = reference.rate,
+      .matched_rate = reference.rate + is_common * (all.expected / all.information - reference.rate),
+      .size = on_genes(all.size),
+      .variance_ratio = reference.variance_ratio,
+      .shared = reference.variance_ratio * all.shared / all.information.square(),
+      .drift = all.drift,
+      .saturation = reference.saturation,
+      .is_common = is_common,
+      .depth = on_genes((all.information(leading) / reference.information(leading)).mean() / all.weight)};
+  for (const auto gene : data.excluded) out.drift[components + gene] = 1e20F;
+  return out;
+}
+
 }  // namespace
 
 ComparisonData::ComparisonData(const Screen& input, const Backgrounds& backgrounds, const Group& own,
@@ -95,18 +123,20 @@ ComparisonData::ComparisonData(const Screen& input, const Backgrounds& backgroun
   sensitivity(excluded).setZero();
 
   controls = backgrounds.sampled_controls(preparation.background, group.condition);
-  guides = guides_of(screen.design, comparable, group.target);
+  guides = screen.carried.guides_of(comparable, group.target);
   // A fake target made of one guide must not vouch for itself.
   const Drift drift = pool_drifts(background->drifts, group.control_guide);
   const auto compare = [&](const Eigen::ArrayXf& library_factors) {
     scores = background->score(comparable, excluded, library_factors);
     comparer.emplace(*background, scores, number_guides(guides), among_controls(), drift);
-    contrast = comparer->contrast(comparer->weights());
+    sums = comparer->sums(comparer->weights());
+    contrast = comparer->contrast(comparer->weights(), sums);
     given_back = give_back(*background, contrast, sceptical_odds);
   };
   compare({});
   if (const Eigen::ArrayXf factors = library_corrections(*this); factors.size() > 0) compare(factors);
   cell_information = scores.information.leftCols(background->leading).rowwise().sum();
+  non_responders = expect_of_non_responders(*this);
 }
 
 Cohort ComparisonData::cohort_with(const Scores& sample) const {

@@ -31,8 +31,10 @@ struct ComparisonData {
   std::optional<Comparer> comparer;
 
   // Of all the cells.
+  ColumnSums sums;
   Contrast contrast;
   GivenBack given_back;
+  NonResponders non_responders;
 
   Genes own_genes;      ///< The places among the analysed genes of the named_genes().
   Genes excluded;       ///< The same, if they are to have no say.

@@ -23,17 +23,6 @@ std::pair<PerGene, PerGene> unclipped(const Background& background, const Contra
 
 }  // namespace
 
-PerGene normal_quantiles(const PerGene& values, const PerGene& variance, const PerGene& third_moment) {
-  const PerGene z = values * (variance + 1e-20F).rsqrt();
-  // The gamma's short tail ends, which no real one does, so it is followed only half way.
-  const PerGene reach = (z * third_moment / (2 * variance * variance.sqrt() + 1e-30F)).max(-0.5F);
-  // Barndorff-Nielsen's r* is root − log(root / z) / root. Near the mean that needs a series.
-  const PerGene ratio =
-      (reach.abs() < 0.02F).select(1 - reach / 3, (2 * (reach - reach.log1p())).sqrt() / reach.abs());
-  const PerGene root = z.abs() * ratio + 1e-10F;
-  return z.sign() * (root - ratio.log() / root).max(0).min(z.abs() * ratio.max(1));
-}
-
 PerGene component_z(const Background& background, const Contrast& contrast) {
   const auto count = background.components();
   return normal_quantiles((contrast.observed - contrast.expected).head(count),

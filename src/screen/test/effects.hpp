@@ -1,13 +1,10 @@
 #pragma once
 
 #include "background/contrast.hpp"
+#include "test/kernels.hpp"
 
 // From a contrast, which is conditional on the components, to each gene's whole effect.
 namespace guidesweep::screen {
-
-/// The normal quantiles of the tails of gamma variables with mean 0 and the given moments, by the
-/// saddlepoint approximation. The normal tail itself is off by orders of magnitude for sparse genes.
-PerGene normal_quantiles(const PerGene& values, const PerGene& variance, const PerGene& third_moment);
 
 /// Standard normal if the cells lie where their controls do.
 PerGene component_z(const Background& background, const Contrast& contrast);

@@ -17,16 +17,15 @@ PerGene squared_variation(const Reference& reference) {
   return reference.cells * squares.max(0) / (sum + 1).square();
 }
 
-/// By the spread of the damped `counts` themselves.
+/// By the spread of the damped `counts` themselves, whose weighted `sums` are given.
 PerGene variance_of_log_rate(const numerics::Matrix& counts, const Eigen::ArrayXf& weights,
-                             const Rows& rows) {
-  const Eigen::Index genes = counts.cols() - 1;
-  PerGene sums = PerGene::Zero(genes + 1), squares = PerGene::Zero(genes);
-  for (const auto row : rows) sums += weights[row] * counts.row(row).array();
-  const PerGene rate = sums.head(genes) / sums[genes];
-  for (const auto row : rows)
-    squares += (weights[row] * (counts.row(row).head(genes).array() - counts(row, genes) * rate)).square();
-  return squares / (sums.head(genes) + 1).square();
+                             const PerGene& sums) {
+  const Eigen::Index genes = sums.size();
+  const Eigen::ArrayXf library = counts.col(genes), squared = weights.square();
+  const ColumnSums moments = sum_columns(counts, counts, squared * library, squared);
+  const PerGene rate = sums / (weights * library).sum();
+  return (moments.qrr.head(genes) - rate * (2 * moments.ar.head(genes) - rate * moments.qrr[genes])).max(0) /
+         (sums + 1).square();
 }
 
 }  // namespace
@@ -45,7 +44,8 @@ Estimate Estimator::of(const Rows& rows, const Contrast& contrast) const {
   const Background& background = *data.background;
   const auto genes = Eigen::lastN(background.model.genes());
   const Eigen::ArrayXf weights = weights_of(data, rows);
-  const Effects all = effects(weights, contrast);
+  const auto plain = data.comparer->plain_counts(counts_, weights, contrast.followed);
+  const Effects all(background, contrast, give_all_back(background, contrast, plain));
   Estimate out{all.log_fold(), all.own_variance(), all.shared_variance(),
                ControlShare(background, data.scores.terms, weights), static_cast<float>(rows.size())};
 
@@ -53,8 +53,8 @@ Estimate Estimator::of(const Rows& rows, const Contrast& contrast) const {
   // them.
   const PerGene of_control = squared_variation(background.reference);
   const PerGene by_chance = of_control * (contrast.squared_weight / (contrast.weight * contrast.weight));
-  out.own =
-      out.own.max(by_chance / out.log_fold.max(0).exp()).max(variance_of_log_rate(counts_, weights, rows));
+  out.own = out.own.max(by_chance / out.log_fold.max(0).exp())
+                .max(variance_of_log_rate(counts_, weights, plain.first));
   out.shared = out.shared.max(of_control * (contrast.shared / contrast.information)(genes) / contrast.weight);
 
   out.variance_along = [&data, weights, own = out.own, shared = out.shared](const Genes& some,

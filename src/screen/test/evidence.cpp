@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "cohort.hpp"
+#include "gene_weights.hpp"
 #include "numerics/association.hpp"
 #include "numerics/products.hpp"
 #include "numerics/statistics.hpp"
@@ -31,13 +32,6 @@ double simes(std::vector<double> p_values, std::size_t count) {
   return best;
 }
 
-/// Each gene's share of the error rate, with a mean of 1 (Genovese, Roeder and Wasserman, 2006). Most goes
-/// where a change could be seen. A quarter is spread evenly, for the genes that are off until switched on.
-PerGene prior_weights(const PerGene& sensitivity) {
-  constexpr float even = 0.25F;
-  return (sensitivity > 0).select(even + (1 - even) * sensitivity / sensitivity.mean(), 0);
-}
-
 double simes_of_z(const PerGene& z, const PerGene& weights) {
   constexpr float notable = 2;
   std::vector<double> p_values;
@@ -59,11 +53,15 @@ double diffuse_p_value(const ComparisonData& data, const Contrast& contrast) {
 /// Fits × cells: the scores along each signature, in each cell's own standard deviations.
 Matrix standard_scores(const Signatures& signatures, const Matrix& offset, const PerGene& depth,
                        const Scores& cells) {
-  const Matrix half_squares = signatures.slope.cwiseProduct(signatures.shrunk) / 2;
-  Matrix variances(offset.rows(), cells.score.rows());
-  numerics::multiply_a_bt(half_squares, cells.information.leftCols(offset.cols()), variances);
-  return log_odds(signatures.slope, offset - half_squares * depth.matrix().asDiagonal(), cells).array() *
-         (2 * variances.array() + 1e-12F).rsqrt();
+  const Index fits = offset.rows(), columns = offset.cols();
+  // One pass over the informations gives the variances and the offsets' part.
+  Matrix factors(2 * fits, columns);
+  factors.topRows(fits) = signatures.slope.cwiseProduct(signatures.shrunk);
+  factors.bottomRows(fits) = offset - factors.topRows(fits) * (depth.head(columns) / 2).matrix().asDiagonal();
+  const Matrix sums = numerics::product_a_bt(factors, cells.information.leftCols(columns));
+  return (numerics::product_a_bt(signatures.slope, cells.score.leftCols(columns)) - sums.bottomRows(fits))
+             .array() *
+         (sums.topRows(fits).array() + 1e-12F).rsqrt();
 }
 
 /// Each fold is scored along what the others learned, and may then have more extreme cells than the controls.
@@ -79,8 +77,9 @@ double rare_p_value(const ComparisonData& data) {
   const Signatures learned =
       estimate_signatures(data, find_responders(data, members, mixture_turns), data.background->leading);
   const Matrix own =
-      standard_scores(learned, learned.offset, PerGene::Ones(learned.depth.size()), data.scores);
-  const Matrix others = standard_scores(learned, learned.control_offset, learned.depth, *data.controls);
+      standard_scores(learned, learned.offset, PerGene::Ones(learned.offset.cols()), data.scores);
+  const Matrix others =
+      standard_scores(learned, learned.control_offset, data.non_responders.depth, *data.controls);
 
   const data::Labels& batch = data.screen.design.batch;
   const Cohort everyone = data.cohort_with(*data.controls);
@@ -118,7 +117,8 @@ double two_sided_p_value(double z) {
 }
 
 double join_tests(double first, double share_of_first, double second) {
-  return std::min(at_share(first, share_of_first), at_share(second, 1 - share_of_first));
+  const double of_second = at_share(second, 1 - share_of_first);
+  return first >= of_second ? of_second : std::min(at_share(first, share_of_first), of_second);
 }
 
 std::vector<double> responder_p_values(const PerGene& z, double p_value) {
@@ -151,17 +151,7 @@ double test_cells(const ComparisonData& data, double p_value_of_means) {
   constexpr double of_rare = 0.15;
   constexpr double settled = 1e-8;  // A hit in any screen, so the costliest test is spared.
   const double of_means = at_share(p_value_of_means, 1 - of_rare);
-  return of_means < settled ? of_means : std::min(of_means, at_share(rare_p_value(data), of_rare));
-}
-
-std::vector<double> gene_q_values(std::span<const double> p_values, const PerGene& sensitivity) {
-  const PerGene weights = prior_weights(sensitivity);
-  std::vector<double> weighted(p_values.begin(), p_values.end());
-  for (Index gene = 0; gene < weights.size(); ++gene) weighted[gene] /= weights[gene];
-  std::vector<double> q_values = numerics::q_values(weighted);
-  for (std::size_t gene = 0; gene < q_values.size(); ++gene)
-    q_values[gene] = std::max(q_values[gene], p_values[gene]);
-  return q_values;
+  return of_means < settled ? of_means : join_tests(rare_p_value(data), of_rare, p_value_of_means);
 }
 
 }  // namespace guidesweep::screen

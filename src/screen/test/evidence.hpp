@@ -23,9 +23,6 @@ double test_means(const ComparisonData& data, const Contrast& contrast, const Pe
 /// The comparison's p-value, which adds to those a test for a large change in a few cells.
 double test_cells(const ComparisonData& data, double p_value_of_means);
 
-/// Benjamini and Hochberg's, with each gene weighted by its sensitivity. A NaN is no test.
-std::vector<double> gene_q_values(std::span<const double> p_values, const PerGene& sensitivity);
-
 /// The most turns of the mixture model that the tests take. A faint and rare response needs them all.
 inline constexpr std::uint32_t mixture_turns = 10;
 

@@ -22,8 +22,8 @@ class ClearestChange {
     z_ = std::sqrt(
         (of_all.estimate.row(fit).array().square() / of_all.variance.row(fit).array()).maxCoeff(&column));
     by_chance_ = std::sqrt(2 * std::log(2 * static_cast<float>(of_all.estimate.cols())));
-    const float size = column < data.background->components() ? 1 : data.contrast.size;
-    const float baseline = size * data.contrast.expected[column] / data.contrast.information[column];
+    const float baseline =
+        data.non_responders.size[column] * data.contrast.expected[column] / data.contrast.information[column];
     shares_ = members *
               (data.scores.score.col(column) + (1 - baseline) * data.scores.information.col(column)).array();
     shares_ /= shares_.sum();
@@ -50,83 +50,35 @@ Matrix log_odds(const numerics::ConstMatrixView& slope, const numerics::ConstMat
   return odds;
 }
 
-Matrix rates_without(const ComparisonData& data, const Matrix& held_out, Index columns) {
-  const Reference& reference = data.background->reference;
-  Matrix changes = numerics::product(held_out, data.controls->score.leftCols(columns));
-  for (Index fit = 0; fit < changes.rows(); ++fit) {
-    const float cells = held_out.row(fit).sum();
-    auto sums = changes.row(fit).array();
-    sums = (cells * (reference.rate.head(columns) - 1) - sums / reference.information.head(columns)) /
-           (reference.cells - cells);
-  }
-  return changes;
-}
-
 Signatures estimate_signatures(const ComparisonData& data, const Matrix& responded, Index columns,
                                const Matrix& rate_changes) {
-  const Background& background = *data.background;
-  const Contrast& all = data.contrast;
-  const Index fits = responded.rows(), components = background.components();
+  const Index fits = responded.rows();
   Matrix scores(fits, columns), informations(fits, columns);
   numerics::multiply(responded, data.scores.score.leftCols(columns), scores);
   numerics::multiply(responded, data.scores.information.leftCols(columns), informations);
-
-  // What a cell that did not respond has, over what the model expects.
-  constexpr float least_rate = 0.1F;
-  const Reference& reference = background.reference;
-  // In a scarce gene most cells have no count, and a difference between their offsets and the controls' would
-  // give their labels away.
-  const PerGene is_common = (2 * reference.information.head(columns) - 0.5F).max(0).min(1);
-  const PerGene rate = reference.rate.head(columns);
-  const PerGene matched = rate + is_common * ((all.expected / all.information).head(columns) - rate);
-  PerGene size = PerGene::Constant(columns, all.size);
-  size.head(components).setOnes();
-  const PerGene shared = (reference.variance_ratio * all.shared / all.information.square()).head(columns);
-  PerGene drift = all.drift.head(columns);
-  for (const auto gene : data.excluded) {
-    if (components + gene < columns) drift[components + gene] = 1e20F;
-  }
 
   Signatures out;
   for (Matrix* values : {&out.estimate, &out.variance, &out.shrunk, &out.slope, &out.offset,
                          &out.control_offset, &out.influence})
     values->resize(fits, columns);
-  const auto genes = Eigen::seq(components, background.leading - 1);
-  out.depth.setConstant(
-      columns, (all.information(genes) / background.reference.information(genes)).mean() / all.weight);
-  out.depth.head(components).setOnes();
   for (Index fit = 0; fit < fits; ++fit) {
-    const PerGene change =
-        rate_changes.size() > 0 ? PerGene(rate_changes.row(fit).head(columns)) : PerGene::Zero(columns);
-    const PerGene baseline = (matched + change).max(least_rate) * size;
-    const PerGene noise = reference.variance_ratio.head(columns) / baseline;
-    const PerGene common = shared / baseline.square() + drift;
-    // Cells' informations differ by little more than a factor, which saves a product for the squared chances.
-    const auto linear = informations.row(fit).array();
-    const ArrayXf chances = responded.row(fit);
-    const float total = (chances * data.cell_information).sum() + 1e-12F;
-    const float certainty = (chances.square() * data.cell_information).sum() / total;
-    const PerGene precision = (certainty * baseline * linear + 1e-12F).inverse();
-    out.estimate.row(fit) = (scores.row(fit).array() + (1 - baseline) * linear) * precision;
-    out.variance.row(fit) = noise * precision + common * (baseline * linear * precision).square();
-    shrink_changes({.genes = static_cast<std::size_t>(columns),
-                    .leading = static_cast<std::size_t>(background.leading),
-                    .estimate = &out.estimate(fit, 0),
-                    .variance = &out.variance(fit, 0),
-                    .saturation = background.reference.saturation.data(),
-                    .mean = &out.shrunk(fit, 0),
-                    .derivative = &out.influence(fit, 0),
-                    .slope = &out.slope(fit, 0),
-                    .offset = &out.offset(fit, 0)});
-    auto slope = out.slope.row(fit).array(), offset = out.offset.row(fit).array(),
-         influence = out.influence.row(fit).array();
-    influence *= baseline * precision;
-    slope /= noise;
-    offset /= noise;
-    const PerGene of_controls = (out.depth * offset + slope) * (rate + change).max(least_rate) - slope;
-    offset = (offset + slope) * baseline - slope;
-    out.control_offset.row(fit) = offset + is_common * (of_controls - offset);
-    influence *= linear / total;
+    const auto chances = responded.row(fit).transpose().array();
+    const float information = (chances * data.cell_information).sum() + 1e-12F;
+    fit_signature(data.non_responders,
+                  {.columns = static_cast<std::size_t>(columns),
+                   .leading = static_cast<std::size_t>(data.background->leading),
+                   .scores = &scores(fit, 0),
+                   .informations = &informations(fit, 0),
+                   .rate_changes = rate_changes.size() > 0 ? &rate_changes(fit, 0) : nullptr,
+                   .information = information,
+                   .certainty = (chances.square() * data.cell_information).sum() / information,
+                   .estimate = &out.estimate(fit, 0),
+                   .variance = &out.variance(fit, 0),
+                   .shrunk = &out.shrunk(fit, 0),
+                   .slope = &out.slope(fit, 0),
+                   .offset = &out.offset(fit, 0),
+                   .control_offset = &out.control_offset(fit, 0),
+                   .influence = &out.influence(fit, 0)});
   }
   return out;
 }

@@ -19,22 +19,14 @@ struct Signatures {
   /// What a fitted cell's own counts add to those odds through the estimates, per unit of its
   /// cell_information.
   numerics::Matrix influence;
-
-  /// Per column, the cells' information over the controls'. The odds of a cell that did not respond fall with
-  /// its information, so the controls' offsets are scaled to match.
-  PerGene depth{};
 };
 
 /// Fits × cells.
 numerics::Matrix log_odds(const numerics::ConstMatrixView& slope, const numerics::ConstMatrixView& offset,
                           const Scores& cells);
 
-/// Fits × columns: how the controls' rates change without the sampled ones that are 1 in `held_out`.
-numerics::Matrix rates_without(const ComparisonData& data, const numerics::Matrix& held_out,
-                               Eigen::Index columns);
-
 /// `responded` is fits × the comparison's cells: each one's chance of having responded, or 0 to leave it out.
-/// `rate_changes`, if given, are from rates_without().
+/// `rate_changes`, if given, are how the controls' rates change without those that each fit holds out.
 Signatures estimate_signatures(const ComparisonData& data, const numerics::Matrix& responded,
                                Eigen::Index columns, const numerics::Matrix& rate_changes = {});
 

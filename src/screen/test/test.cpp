@@ -6,6 +6,7 @@
 
 #include "cohort.hpp"
 #include "listed_pairs.hpp"
+#include "numerics/narrow.hpp"
 #include "test/evidence.hpp"
 #include "test/guides.hpp"
 #include "test/signatures.hpp"
@@ -20,7 +21,7 @@ using numerics::Matrix;
 
 std::vector<float> in_log2(const PerGene& natural) {
   const PerGene values = natural / std::numbers::ln2_v<float>;
-  return {values.begin(), values.end()};
+  return numerics::widen(numerics::narrow(std::span<const float>(values.data(), values.size())));
 }
 
 /// For cells that may show no effect.
@@ -28,26 +29,44 @@ Effects sceptical_effects(const ComparisonData& data, const Contrast& contrast) 
   return {*data.background, contrast, give_back(*data.background, contrast, sceptical_odds)};
 }
 
+/// The genes are dealt into this many blocks.
+constexpr Index blocks = 4;
+
+/// Per block, the sums under its row of `weights`. They hold for its own genes, and for the columns that
+/// fix a contrast's size and trend. That takes little more than one pass over the cells.
+std::vector<ColumnSums> sum_by_block(const Background& background, const Matrix& scores,
+                                     const Matrix& informations, const Matrix& weights) {
+  Matrix in_turn(blocks, weights.cols());
+  for (Index block = 0; block < blocks; ++block)
+    in_turn.row((block + background.components()) % blocks) = weights.row(block);
+  std::vector sums(blocks, sum_columns_in_turn(scores, informations, in_turn, in_turn.cwiseAbs2()));
+  const Index abundant = background.abundant();
+  for (Index block = 0; block < blocks; ++block) {
+    const ArrayXf own = weights.row(block);
+    const ColumnSums first =
+        sum_columns(scores.leftCols(abundant), informations.leftCols(abundant), own, own.square());
+    for (const auto sum :
+         {&ColumnSums::ar, &ColumnSums::aw, &ColumnSums::qw, &ColumnSums::qrr, &ColumnSums::qrrr})
+      (sums[block].*sum).head(abundant) = first.*sum;
+  }
+  return sums;
+}
+
 /// Choosing cells by some genes also chooses the genes that vary with those. The sampled controls show how
-/// much, when they are chosen by the same `odds`. `share` is the cells' mean chance.
-void allow_for_choosing(const ComparisonData& data, const ArrayXf& odds, float share, float depth,
-                        Contrast& contrast) {
+/// much, under these weights, when they are chosen by the same `odds`. `share` is the cells' mean chance.
+ArrayXf weights_by_choosing(const ComparisonData& data, const ArrayXf& odds, float share) {
   constexpr float negligible = 0.02F;
   ArrayXf chances = (odds + std::log(share / (1 - share))).min(30).logistic();
   chances -= chances.mean();
-  const float others = contrast.weight * (1 - share) / share;  // The cells that did not respond, as weighted.
-  const ArrayXf weights =
-      (chances.abs() > negligible).select(chances, 0) * (depth * others / static_cast<float>(odds.size()));
-  const ColumnSums sums =
-      sum_columns(data.controls->score, data.controls->information, weights, weights.square());
-  contrast.expected = (contrast.expected + sums.ar).max(contrast.expected / 4);
-  contrast.drift += sums.qrr / (contrast.expected.square() + 1);
+  // The cells that did not respond, as weighted.
+  const float others = static_cast<float>(data.scores.cells.size()) * (1 - share) / share;
+  const float depth = data.non_responders.depth[data.background->leading - 1];
+  return (chances.abs() > negligible).select(chances, 0) * (depth * others / static_cast<float>(odds.size()));
 }
 
 /// Weighs each cell by its chance of having responded. The genes are dealt into blocks, and each is tested
 /// with the chances that the other blocks give, so that no gene chooses its own cells.
 PerGene z_in_responders(const ComparisonData& data, const Signatures& signatures, const Matrix& responded) {
-  constexpr Index blocks = 4;
   constexpr float negligible = 0.01F;  // Such cells are not worth reading.
   const Background& background = *data.background;
   Signatures others = signatures;
@@ -61,13 +80,22 @@ PerGene z_in_responders(const ComparisonData& data, const Signatures& signatures
   const Index leading = background.leading;
   const Matrix of_controls =
       log_odds(others.slope.leftCols(leading), others.control_offset.leftCols(leading), *data.controls);
+  Matrix weights = chances, choosing = of_controls;
+  for (Index block = 0; block < blocks; ++block) {
+    const ArrayXf own = chances.row(block);
+    weights.row(block) = (own > negligible * own.maxCoeff()).select(own * data.comparer->weights(), 0);
+    weights.row(block) /= weights.row(block).mean();
+    choosing.row(block) = weights_by_choosing(data, of_controls.row(block), own.mean());
+  }
+  const auto sums = sum_by_block(background, data.scores.score, data.scores.information, weights);
+  const auto chosen = sum_by_block(background, data.controls->score, data.controls->score, choosing);
+
   PerGene z(background.model.genes());
   for (Index block = 0; block < std::min(blocks, z.size()); ++block) {
     const ArrayXf own = chances.row(block);
-    ArrayXf weights = (own > negligible * own.maxCoeff()).select(own * data.comparer->weights(), 0);
-    weights /= weights.mean();
-    Contrast contrast = data.comparer->contrast(weights);
-    allow_for_choosing(data, of_controls.row(block), own.mean(), signatures.depth[leading - 1], contrast);
+    Contrast contrast = data.comparer->contrast(weights.row(block), sums[block]);
+    contrast.expected = (contrast.expected + chosen[block].ar).max(contrast.expected / 4);
+    contrast.drift += chosen[block].qrr / (contrast.expected.square() + 1);
     // The shift along the components is that of all cells: chosen cells would show one by being chosen.
     const GivenBack given = of_all.enriched(own.square().mean() / (own.mean() * own.mean()));
     const auto genes = Eigen::seq(block, z.size() - 1, blocks);
@@ -83,7 +111,7 @@ double test_all_means(const ComparisonData& data, const PerGene& z) {
   constexpr double worth_checking = 0.2;
   const double p_value = test_means(data, data.contrast, z);
   if (p_value > worth_checking) return p_value;
-  const Contrast contrast = data.comparer->contrast(data.comparer->weights(), lost);
+  const Contrast contrast = data.comparer->contrast(data.comparer->weights(), data.sums, lost);
   return std::max(p_value, test_means(data, contrast, sceptical_effects(data, contrast).z()));
 }
 
@@ -134,8 +162,9 @@ ComparisonResult test_comparison(const ComparisonData& data, CycleUse cycle) {
   const Effects effects =
       has_effect ? estimator->effects(data.comparer->weights(), data.contrast) : sceptical;
   genes.log2fc = in_log2(effects.log_fold());
-  genes.log2fc_se = in_log2((effects.own_variance() + effects.shared_variance()).sqrt());
-  genes.control_se = in_log2(effects.shared_variance().sqrt());
+  const PerGene shared = effects.shared_variance();
+  genes.log2fc_se = in_log2((effects.own_variance() + shared).sqrt());
+  genes.control_se = in_log2(shared.sqrt());
   if (!data.own_genes.empty()) {
     summary.target_log2fc = genes.log2fc[data.own_genes.front()];
     summary.target_p_value = two_sided_p_value(z[data.own_genes.front()]);
@@ -164,9 +193,9 @@ ComparisonResult test_comparison(const ComparisonData& data, CycleUse cycle) {
   for (std::size_t gene = 0; gene < in_responders.size(); ++gene)
     genes.p_value[gene] = join_tests(genes.p_value[gene], of_all, in_responders[gene]);
   for (const auto gene : data.excluded) genes.p_value[gene] = not_available;
-  genes.q_value = gene_q_values(genes.p_value, data.sensitivity);
-  // No gene is surer than that anything changed.
-  for (double& q_value : genes.q_value) q_value = std::max(q_value, summary.p_value);
+  genes.p_value = numerics::rounded_to_narrow(genes.p_value);
+  genes.q_value =
+      gene_q_values(genes.p_value, {background.sensitivity.data(), genes.p_value.size()}, summary.p_value);
   return result;
 }
 

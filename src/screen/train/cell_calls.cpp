@@ -13,7 +13,7 @@ CellRow unscored(const Screen& screen, std::uint32_t cell) {
 }  // namespace
 
 void list_cells(const ComparisonData& data, ComparisonResult& result) {
-  const auto guides = guides_of(data.screen.design, data.cells, data.group.target);
+  const auto guides = data.screen.carried.guides_of(data.cells, data.group.target);
   for (std::size_t i = 0; i < guides.size(); ++i)
     result.cells.emplace_back(unscored(data.screen, data.cells[i])).guide = guides[i];
 }

@@ -33,6 +33,7 @@ FoldFit::FoldFit(const TrainingData& data, const Training& training, const Round
       training_(training),
       round_(round),
       first_layers_(std::move(first_layers)),
+      is_first_(fit == 0),
       plan_(data, training, round, fit),
       response_(training.selection == Selection::soft ? screen->response(fit)
                                                       : data.cohort.targeted.cast<float>()) {
@@ -85,7 +86,7 @@ FitResult FoldFit::finish(const Search& search) const {
   const auto encoder =
       ssae::second_descent(weighted.training_set(), layer, result.eta, network, plan_.random);
   result.genes_kept = encoder.genes.size();
-  result.layer = describe_layer(encoder);
+  if (is_first_) result.layer = describe_layer(encoder);
 
   result.held_out = plan_.outer.held_out;
   numerics::Matrix latent = ssae::encode(encoder, values(outer_), plan_.outer.held_out);

@@ -23,7 +23,7 @@ struct FitResult {
   float eta = 0;
   std::uint32_t genes_kept = 0;  ///< A component counts as one, and so does the pool of the rest.
   std::vector<EtaRow> curve;
-  SparseLayer layer;
+  SparseLayer layer;  ///< Of the first fit alone.
 
   Rows held_out;
 
@@ -73,6 +73,7 @@ class FoldFit {
   const Training& training_;
   const Round& round_;
   FirstLayers first_layers_;
+  bool is_first_;
   FitPlan plan_;
   Eigen::VectorXf response_;
   Inputs outer_, inner_;  ///< Without values if the network sees the log counts as they are.

@@ -11,16 +11,34 @@ namespace guidesweep::screen {
 using Eigen::Index;
 using numerics::Matrix;
 
+namespace {
+
+/// Fits × columns: how the controls' rates change without those that are 1 in `held_out`. Empty if the
+/// networks see no residuals.
+Matrix rates_without(const TrainingData& data, const Matrix& held_out, Index columns) {
+  if (!data.controls) return {};
+  const Reference& reference = data.comparison.background->reference;
+  Matrix changes = numerics::product(held_out, data.controls->score.leftCols(columns));
+  for (Index fit = 0; fit < changes.rows(); ++fit) {
+    const float cells = held_out.row(fit).sum();
+    auto sums = changes.row(fit).array();
+    sums = (cells * (reference.rate.head(columns) - 1) - sums / reference.information.head(columns)) /
+           (reference.cells - cells);
+  }
+  return changes;
+}
+
+}  // namespace
+
 GeneScreen::GeneScreen(const TrainingData& data, const Training& training, const Round& round,
                        std::uint32_t turns)
     : data_(data) {
   const Background& background = *data.comparison.background;
   const Index fits = static_cast<Index>(training.folds) * training.seeds;
-  const bool searches = data.controls && search_steps(training) > 0;
   // The targeted cells that each fit learns from, and the controls that it must not: the outer ones, then the
   // inner.
   Matrix members = Matrix::Zero(2 * fits, data.comparison.scores.score.rows());
-  Matrix held_out = Matrix::Zero(2 * fits, data.comparison.controls->score.rows());
+  Matrix held_out = Matrix::Zero(2 * fits, data.controls ? data.controls->score.rows() : 0);
   for (Index fit = 0; fit < fits; ++fit) {
     const FitPlan plan(data, training, round, fit);
     for (const auto& [split, place] : {std::pair(&plan.outer, fit), {&plan.inner, fits + fit}}) {
@@ -32,58 +50,71 @@ GeneScreen::GeneScreen(const TrainingData& data, const Training& training, const
       }
     }
   }
-  const Matrix rates = rates_without(data.comparison, held_out.topRows(fits), background.columns());
+  const Matrix rates = rates_without(data, held_out.topRows(fits), background.columns());
   responded_ = find_responders(data.comparison, members.topRows(fits), turns, rates);
-  outer_ = learn(responded_, rates, training.screened_genes);
-  if (searches) {
-    inner_ = learn(members.bottomRows(fits).cwiseProduct(responded_),
-                   rates_without(data.comparison, held_out.topRows(fits) + held_out.bottomRows(fits),
-                                 background.leading),
-                   training.screened_genes);
+  outer_ = estimate_signatures(data.comparison, responded_, background.columns(), rates);
+  if (!data.controls) return;
+  if (search_steps(training) > 0) {
+    inner_ = estimate_signatures(
+        data.comparison, members.bottomRows(fits).cwiseProduct(responded_), background.leading,
+        rates_without(data, held_out.topRows(fits) + held_out.bottomRows(fits), background.leading));
   }
-  if (data.controls) gather_chosen();
+  score_cohort();
+  choose_columns(training.screened_genes);
 }
 
-GeneScreen::Learned GeneScreen::learn(const Matrix& responded, const Matrix& rates,
-                                      std::uint32_t count) const {
-  const Background& background = *data_.comparison.background;
-  const Index columns = rates.cols();
-  Learned out{estimate_signatures(data_.comparison, responded, columns, rates), {}, {}, {}};
-  if (!data_.controls) return out;
-  const Signatures& signatures = out.signatures;
-  const auto slope = signatures.slope.leftCols(background.leading);
-  out.own_odds = log_odds(slope, signatures.offset.leftCols(background.leading), data_.comparison.scores);
-  out.control_odds = log_odds(slope, signatures.control_offset.leftCols(background.leading), *data_.controls);
-  for (Index fit = 0; fit < responded.rows(); ++fit) {
+std::pair<const Signatures&, Index> GeneScreen::signatures_of(Index row) const {
+  return {row < responded_.rows() ? outer_ : inner_, row % responded_.rows()};
+}
+
+void GeneScreen::score_cohort() {
+  const Index leading = data_.comparison.background->leading,
+              rows = outer_.slope.rows() + inner_.slope.rows();
+  const auto stacked = [&](Matrix Signatures::*values) {
+    Matrix both(rows, leading);
+    both.topRows(responded_.rows()) = (outer_.*values).leftCols(leading);
+    if (rows > responded_.rows()) both.bottomRows(responded_.rows()) = inner_.*values;
+    return both;
+  };
+  const Matrix slope = stacked(&Signatures::slope);
+  const Matrix own = log_odds(slope, stacked(&Signatures::offset), data_.comparison.scores);
+  const Matrix others = log_odds(slope, stacked(&Signatures::control_offset), *data_.controls);
+  const Cohort& cohort = data_.cohort;
+  odds_.resize(rows, std::ssize(cohort.cells));
+  for (Index cell = 0; cell < odds_.cols(); ++cell)
+    odds_.col(cell) = (cohort.is_targeted(cell) ? own : others).col(cohort.source[cell]);
+}
+
+void GeneScreen::choose_columns(std::uint32_t count) {
+  const PerGene& information = data_.comparison.background->reference.information;
+  for (Index row = 0; row < odds_.rows(); ++row) {
+    const auto [signatures, fit] = signatures_of(row);
     const PerGene worth = signatures.slope.row(fit).array() * signatures.shrunk.row(fit).array() *
-                          background.reference.information.head(columns);
-    Genes& chosen = out.chosen.emplace_back(first_rows(columns));
-    if (count > 0 && count < chosen.size()) {
-      std::ranges::partial_sort(chosen, chosen.begin() + count, {},
-                                [&](auto column) { return std::pair(-worth[column], column); });
-      chosen.resize(count);
-    }
-    std::ranges::sort(chosen);
-  }
-  return out;
-}
-
-void GeneScreen::gather_chosen() {
-  for (const Learned* learned : {&outer_, &inner_}) {
-    for (const Genes& chosen : learned->chosen)
-      gathered_.insert(gathered_.end(), chosen.begin(), chosen.end());
+                          information.head(signatures.slope.cols());
+    const std::span<const float> values(worth.data(), worth.size());
+    std::ranges::copy(chosen_.emplace_back(numerics::largest_of(values, count > 0 ? count : values.size())),
+                      std::back_inserter(gathered_));
   }
   std::ranges::sort(gathered_);
   gathered_.erase(std::unique(gathered_.begin(), gathered_.end()), gathered_.end());
+
   const Cohort& cohort = data_.cohort;
-  scores_.resize(std::ssize(cohort.cells), std::ssize(gathered_));
-  informations_.resizeLike(scores_);
-  for (Index row = 0; row < scores_.rows(); ++row) {
-    const Scores& source = cohort.is_targeted(row) ? data_.comparison.scores : *data_.controls;
-    for (Index i = 0; i < scores_.cols(); ++i) {
-      scores_(row, i) = source.score(cohort.source[row], gathered_[i]);
-      informations_(row, i) = source.information(cohort.source[row], gathered_[i]);
+  for (const auto& [out, values] :
+       {std::pair(&scores_, &Scores::score), {&informations_, &Scores::information}}) {
+    Matrix by_cell(cohort.size(), gathered_.size());
+    for (Index cell = 0; cell < by_cell.rows(); ++cell) {
+      const auto row_of = [&](Index row) {
+        return &((cohort.is_targeted(row) ? data_.comparison.scores : *data_.controls).*values)(
+            cohort.source[row], 0);
+      };
+      const float *from = row_of(cell), *upcoming = row_of(std::min(cell + 1, by_cell.rows() - 1));
+      float* to = &by_cell(cell, 0);
+      for (const auto column : gathered_) {
+        __builtin_prefetch(upcoming + column, 0, 2);
+        *to++ = from[column];
+      }
     }
+    *out = by_cell.transpose();
   }
 }
 
@@ -96,33 +127,32 @@ Eigen::VectorXf GeneScreen::response(std::uint32_t fit) const {
 
 Inputs GeneScreen::inputs(std::uint32_t fit, bool inner) const {
   const Background& background = *data_.comparison.background;
-  const Cohort& cohort = data_.cohort;
-  const Learned& learned = inner ? inner_ : outer_;
-  const Signatures& signatures = learned.signatures;
-  const Genes& columns = learned.chosen[fit];
+  const Index row = fit + (inner ? responded_.rows() : 0);
+  const Signatures& signatures = signatures_of(row).first;
+  const Genes& columns = chosen_[row];
   const Index pool = std::ssize(columns), leading = background.leading;
   // What each column adds to a responder's log odds: in truth, and as it seems in the training cells.
-  const PerGene per_change =
+  const auto per_change =
       signatures.slope.row(fit).array() * background.reference.information.head(signatures.slope.cols());
   const float real = (per_change * signatures.shrunk.row(fit).array()).head(leading).sum();
   PerGene seeming = per_change * signatures.estimate.row(fit).array();
+  Inputs out{{}, {}, (real + 1e-20F) / (seeming.head(leading).sum() + 1e-20F)};
 
-  Inputs out{Matrix(cohort.size(), pool + 1), {}, (real + 1e-20F) / (seeming.head(leading).sum() + 1e-20F)};
-  Genes places;
-  for (const auto column : columns)
-    places.push_back(std::ranges::lower_bound(gathered_, column) - gathered_.begin());
-  const PerGene slope = signatures.slope(fit, columns), offset = signatures.offset(fit, columns);
-  const PerGene control_offset = signatures.control_offset(fit, columns);
-  const Index in_leading = std::ranges::lower_bound(columns, leading) - columns.begin();
-  for (Index row = 0; row < out.values.rows(); ++row) {
-    const bool own = cohort.is_targeted(row);
-    const PerGene& offsets = own ? offset : control_offset;
-    auto values = out.values.row(row);
-    for (Index i = 0; i < pool; ++i)
-      values[i] = scores_(row, places[i]) * slope[i] - informations_(row, places[i]) * offsets[i];
-    values[pool] = (own ? learned.own_odds : learned.control_odds)(fit, cohort.source[row]) -
-                   values.head(in_leading).sum();
+  const PerGene targeted = data_.cohort.targeted.cast<float>(),
+                control = (1 - targeted) / (1 - targeted).sum();
+  Matrix by_input(pool + 1, targeted.size());
+  by_input.row(pool) = odds_.row(row);
+  for (Index i = 0; i < pool; ++i) {
+    const auto column = columns[i];
+    const Index place = std::ranges::lower_bound(gathered_, column) - gathered_.begin();
+    by_input.row(i) =
+        scores_.row(place).array() * signatures.slope(fit, column) -
+        informations_.row(place).array() * (targeted * signatures.offset(fit, column) +
+                                            (1 - targeted) * signatures.control_offset(fit, column));
+    if (column < leading) by_input.row(pool) -= by_input.row(i);
+    out.genes.push_back(column < background.components() ? no_gene : column - background.components());
   }
+  out.genes.push_back(no_gene);
 
   // A network weighs an input by its scale twice over, and by how well it seems to tell the classes apart.
   // These scales make that its real worth, though the inputs were chosen for seeming good.
@@ -130,12 +160,11 @@ Inputs GeneScreen::inputs(std::uint32_t fit, bool inner) const {
   scales.head(pool) = (seeming(columns) + 1e-12F).rsqrt();
   seeming(columns).setZero();
   scales[pool] = 1 / std::sqrt(seeming.head(leading).sum() + 1e-6F);
-  for (auto row : out.values.rowwise()) row.array() *= scales;
-  const Eigen::VectorXf control = 1 - cohort.targeted.cast<float>().array();
-  out.values.rowwise() -= numerics::product_at_b(Matrix(control / control.sum()), out.values).row(0);
-  for (const auto column : columns)
-    out.genes.push_back(column < background.components() ? no_gene : column - background.components());
-  out.genes.push_back(no_gene);
+  for (Index i = 0; i <= pool; ++i) {
+    auto values = by_input.row(i).array();
+    values = (values - (values * control).sum()) * scales[i];
+  }
+  out.values = by_input.transpose();
   return out;
 }
 
@@ -150,9 +179,8 @@ Matrix GeneScreen::associations() const {
     const float enrichment =
         static_cast<float>((responded_.row(fit).array() > 0).count()) / responded_.row(fit).sum();
     z.row(fit) =
-        (outer_.signatures.estimate.row(fit).tail(genes).array() + enrichment * given) *
-        (outer_.signatures.variance.row(fit).tail(genes).array() + enrichment * enrichment * along.variance)
-            .rsqrt();
+        (outer_.estimate.row(fit).tail(genes).array() + enrichment * given) *
+        (outer_.variance.row(fit).tail(genes).array() + enrichment * enrichment * along.variance).rsqrt();
   }
   return z;
 }

@@ -32,21 +32,21 @@ class GeneScreen {
   numerics::Matrix associations() const;
 
  private:
-  /// What all fits learned from their training cells, or from those that their searches train on.
-  struct Learned {
-    Signatures signatures;
-    numerics::Matrix own_odds, control_odds;  ///< From the leading columns.
-    std::vector<Genes> chosen;                ///< Columns of the scores, per fit.
-  };
+  /// The signatures of a row of `odds_`, and their row.
+  std::pair<const Signatures&, Eigen::Index> signatures_of(Eigen::Index row) const;
 
-  Learned learn(const numerics::Matrix& responded, const numerics::Matrix& rates, std::uint32_t count) const;
-  void gather_chosen();
+  void score_cohort();
+  void choose_columns(std::uint32_t count);
 
   const TrainingData& data_;
   numerics::Matrix responded_;
-  Learned outer_, inner_;
+  Signatures outer_, inner_;  ///< From each fit's training cells, and from those that its search trains on.
 
-  // The cohort's values in every chosen column, read once for all fits.
+  // A row for each outer fit, then for each inner one.
+  numerics::Matrix odds_;      ///< Of the cohort's cells, from the leading columns.
+  std::vector<Genes> chosen_;  ///< Columns of the scores.
+
+  // Every chosen column × the cohort, read once for all fits.
   Genes gathered_;
   numerics::Matrix scores_, informations_;
 };

@@ -44,6 +44,7 @@ struct UnitPlan {
   std::uint64_t memory = 0;            ///< Bytes held while the unit is loaded.
   std::uint64_t task_memory = 0;       ///< Bytes that one running task keeps hot; large tasks share threads.
   std::uint64_t task_cold_memory = 0;  ///< Further bytes that it holds.
+  double undivided_seconds = 0;        ///< Of `seconds`, those in which only threads can share the work.
 };
 
 class Study {
@@ -57,11 +58,21 @@ class Study {
   virtual std::unique_ptr<Unit> load(std::size_t unit) const = 0;
 };
 
+/// Some bytes of a unit's result, and their hash_bytes().
+struct Slice {
+  std::uint64_t offset = 0, size = 0, checksum = 0;
+
+  void serialize(auto& archive) { archive(offset, size, checksum); }
+};
+
 /// The results of finished units, readable on every rank.
 class UnitResults {
  public:
   virtual ~UnitResults() = default;
   virtual Bytes read(std::size_t unit) const = 0;
+
+  /// Costs only the slice, however large the result.
+  virtual Bytes read(std::size_t unit, const Slice& slice) const = 0;
 };
 
 }  // namespace guidesweep::engine

@@ -18,7 +18,8 @@ struct H5adMatrixOptions {
 
   Layout layout = Layout::csr;
   int gzip = 0;          ///< The compression level, or 0 for none.
-  bool doubles = false;  ///< Of a dense matrix.
+  bool doubles = false;  ///< Of a dense matrix, as is the next.
+  bool shuffle = false;  ///< Compresses rounded fractions better.
 };
 
 /// Takes one matrix's rows (cells) in order, in blocks of any size. Either form suits any layout.

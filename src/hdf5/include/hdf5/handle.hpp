@@ -60,6 +60,9 @@ hid_t native_type() {
   return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
 }
 
+/// The type that numerics::narrow() gives a float or a double. HDF5 1.10 has a name for neither.
+Handle narrow_type(hid_t wide);
+
 /// UTF-8 text: null-padded to `width` bytes, or of variable length for H5T_VARIABLE.
 Handle text_type(std::size_t width);
 

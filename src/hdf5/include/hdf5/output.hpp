@@ -14,6 +14,7 @@ namespace guidesweep::hdf5 {
 struct Storage {
   std::vector<hsize_t> chunk{};  ///< If set, the dataset may grow along its first dimension.
   int gzip = 0;                  ///< Needs `chunk`.
+  bool shuffle = false;          ///< Needs `gzip`, and values of 4 or 8 bytes.
 };
 
 /// A file, group or dataset being written. Members list in the order they were made, and carry no times.
@@ -46,6 +47,9 @@ class Output {
   /// Writes whole rows of this dataset from `first_row` on, growing it if need be.
   void write_rows(hsize_t first_row, hsize_t rows, hid_t type, const void* values) const;
 
+  /// The same for the `rows` of one chunk, which has been through the dataset's filters.
+  void write_chunk(hsize_t first_row, hsize_t rows, std::span<const std::uint8_t> stored) const;
+
   void attribute(const std::string& name, const std::string& value) const;
   void attribute(const std::string& name, std::span<const std::string> values) const;
   void attribute(const std::string& name, hid_t type, const std::vector<hsize_t>& shape,
@@ -61,6 +65,7 @@ class Output {
   Handle adopt(hid_t id) const;
   Output member(hid_t id) const;
   Handle space(const std::vector<hsize_t>& shape, const hsize_t* limits = nullptr) const;
+  std::vector<hsize_t> grow_to(hsize_t rows) const;
   Handle access_list() const;
   Handle creation_list(hid_t kind) const;
 

@@ -20,12 +20,7 @@ HWY_INLINE Vector adam_update(const AdamStep& step, Vector gradient, Vector weig
   const Vector v = hn::MulAdd(hn::Set(floats, AdamStep::second_decay), load_first(second, count),
                               hn::Mul(gradient, gradient));
   const Vector square = hn::MulAdd(v, hn::Set(floats, step.gain), hn::Set(floats, step.floor));
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  // Right to 0.04%, which is plenty for a step length.
-  const Vector length = hn::ApproximateReciprocalSqrt(square);
-#else
-  const Vector length = hn::Div(hn::Set(floats, 1), hn::Sqrt(square));
-#endif
+  const Vector length = rough_inverse_root(square);
   store_first(m, first, count);
   store_first(v, second, count);
   return hn::NegMulAdd(m, length, weights);

@@ -23,6 +23,9 @@ std::vector<std::uint32_t> descending_order(std::span<const float> values);
 /// The same, by absolute value.
 std::vector<std::uint32_t> by_magnitude(std::span<const double> values);
 
+/// The first `count` of descending_order(), ascending. The values are finite.
+std::vector<std::uint32_t> largest_of(std::span<const float> values, std::size_t count);
+
 /// Ranks with 1 for the largest value. Ties share their mean rank.
 std::vector<float> descending_ranks(std::span<const float> values);
 

@@ -39,7 +39,8 @@ HWY_INLINE void set_to_zero(Vector (&sums)[Rows][Columns]) {
 template <std::size_t Rows, std::size_t Vectors, bool Prefetch, class A, class B, class Finish>
 HWY_INLINE void outer_tile(Tile tile, std::size_t count, const A& a, const B& b, const Finish& finish) {
   constexpr std::size_t lines = Prefetch ? Vectors * vector_width / line_floats : 0;
-  const std::size_t ahead = (lines == 4 && tile.row / Rows % 2 == 1 ? 6 : 4) * line_floats;
+  const std::size_t ahead =
+      (lines == 4 && tile.row / Rows % 2 == 1 ? 6 : std::max<std::size_t>(lines, 4)) * line_floats;
   Vector sums[Rows][Vectors];
   set_to_zero(sums);
   for (std::size_t k = 0; k < tile.depth; ++k) {
@@ -49,7 +50,7 @@ HWY_INLINE void outer_tile(Tile tile, std::size_t count, const A& a, const B& b,
     }
     Vector right[Vectors];
     GUIDESWEEP_UNROLLED for (std::size_t v = 0; v < Vectors; ++v) {
-      right[v] = load_first(from + v * vector_width, count);
+      right[v] = in_register(load_first(from + v * vector_width, count));
     }
     GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
       const Vector left = hn::Set(floats, a(tile.row + r, k));
@@ -75,6 +76,9 @@ HWY_INLINE void outer_strip(Tile tile, std::size_t count, const Operands&... ope
       outer_tile<5, Vectors, Prefetch>(tile, count, operands...);
   }
   for (; tile.row + 4 <= tile.rows; tile.row += 4) outer_tile<4, Vectors, Prefetch>(tile, count, operands...);
+  if constexpr (Vectors > 1 && Prefetch) {
+    if (tile.row + 3 == tile.rows) return outer_tile<3, Vectors, Prefetch>(tile, count, operands...);
+  }
   for (; tile.row < tile.rows; ++tile.row) outer_tile<1, Vectors, Prefetch>(tile, count, operands...);
 }
 
@@ -85,6 +89,10 @@ template <bool Prefetch = true, class A, class B, class Finish>
 HWY_INLINE void outer_products(std::size_t rows, std::size_t columns, std::size_t depth, const A& a,
                                const B& b, const Finish& finish) {
   Tile tile{0, 0, rows, columns, depth};
+  if constexpr (Prefetch) {  // A lone row needs more sums to hide a multiply-add's latency.
+    for (; rows == 1 && tile.column + 8 * vector_width <= columns; tile.column += 8 * vector_width)
+      outer_tile<1, 8, true>(tile, vector_width, a, b, finish);
+  }
   for (; tile.column + tile_vectors * vector_width <= columns; tile.column += tile_vectors * vector_width) {
     outer_strip<tile_vectors, Prefetch>(tile, vector_width, a, b, finish);
   }
@@ -100,23 +108,25 @@ HWY_INLINE void dot_tile(Tile tile, const A& a, const B& b, const Finish& finish
   const auto step = [&](std::size_t k, std::size_t count) HWY_ATTR {
     Vector left[Rows];
     GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
-      left[r] = load_first(a(tile.row + r) + k, count);
+      left[r] = in_register(load_first(a(tile.row + r) + k, count));
     }
     GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
-      const Vector right = load_first(b(tile.column + c) + k, count);
+      const Vector right = in_register(load_first(b(tile.column + c) + k, count));
       GUIDESWEEP_UNROLLED for (std::size_t r = 0; r < Rows; ++r) {
         sums[r][c] = hn::MulAdd(left[r], right, sums[r][c]);
       }
     }
   };
-  const float* ahead[Columns];
-  GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
-    ahead[c] = b(std::min(tile.column + Columns + (tile.row / 2 + c) % Columns, tile.columns - 1));
+  // A strip's tiles take turns at prefetching the columns of the next.
+  constexpr std::size_t turn = Rows > 1 ? std::min<std::size_t>(Columns, 2) : Columns;
+  const float* ahead[turn];
+  GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < turn; ++c) {
+    ahead[c] = b(std::min(tile.column + Columns + (tile.row / Rows * turn + c) % Columns, tile.columns - 1));
   }
   std::size_t k = 0;
   for (; k + vector_width <= tile.depth; k += vector_width) {
-    GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < Columns; ++c) {
-      if (vector_width > 1 && (2 * c < Rows || tile.rows < 8)) prefetch<Cache::l2>(ahead[c], k);
+    GUIDESWEEP_UNROLLED for (std::size_t c = 0; c < turn; ++c) {
+      if (vector_width > 1) prefetch<Cache::l2>(ahead[c], k);
     }
     step(k, vector_width);
   }
@@ -126,9 +136,10 @@ HWY_INLINE void dot_tile(Tile tile, const A& a, const B& b, const Finish& finish
 
 template <std::size_t Columns, class... Operands>
 HWY_INLINE void dot_strip(Tile tile, const Operands&... operands) {
-  for (; tile.row + tile_vectors <= tile.rows; tile.row += tile_vectors) {
-    dot_tile<tile_vectors, Columns>(tile, operands...);
-  }
+  constexpr std::size_t most = std::max<std::size_t>(tile_vectors, 3);  // Three rows fill 16 registers.
+  for (; tile.row + most <= tile.rows && tile.row + most + 1 != tile.rows; tile.row += most)
+    dot_tile<most, Columns>(tile, operands...);
+  for (; tile.row + 2 <= tile.rows; tile.row += 2) dot_tile<2, Columns>(tile, operands...);
   for (; tile.row < tile.rows; ++tile.row) dot_tile<1, Columns>(tile, operands...);
 }
 

@@ -46,6 +46,59 @@ HWY_INLINE void store_first(Vector values, float* to, std::size_t count) {
 #endif
 }
 
+/// One vector's place in arrays of the same length.
+struct Place {
+  std::size_t first, count;
+
+  HWY_INLINE Vector operator()(const float* array) const { return load_first(array + first, count); }
+  HWY_INLINE void store(float* array, Vector values) const { store_first(values, array + first, count); }
+  HWY_INLINE void add(float* array, Vector values) const { store(array, (*this)(array) + values); }
+};
+
+/// Calls body(Place) along `size` values. Only the last call has a count that is not known at compile time.
+/// Mark callers HWY_FLATTEN.
+template <class Body>
+HWY_INLINE void for_each_vector(std::size_t size, const Body& body) {
+  std::size_t first = 0;
+  for (; first + vector_width <= size; first += vector_width) body(Place{first, vector_width});
+  if (first < size) body(Place{first, size - first});
+}
+
+HWY_INLINE Vector all(float value) {
+  return hn::Set(floats, value);
+}
+
+/// For a value that several multiply-adds use. GCC would load it again for each.
+HWY_INLINE Vector in_register(Vector values) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  asm("" : "+v"(values.raw));
+#endif
+  return values;
+}
+
+// These two are right to 0.04%, and several times faster where the CPU can estimate that well.
+inline constexpr bool estimates_well = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
+
+HWY_INLINE Vector rough_inverse(Vector values) {
+  return estimates_well ? hn::ApproximateReciprocal(values) : all(1) / values;
+}
+
+HWY_INLINE Vector rough_inverse_root(Vector values) {
+  return estimates_well ? hn::ApproximateReciprocalSqrt(values) : all(1) / hn::Sqrt(values);
+}
+
+/// Right to 4 parts in a million, for |x| < 80. It takes half the instructions of Highway's.
+HWY_INLINE Vector quick_exp(Vector x) {
+  const hn::RebindToSigned<Floats> integers;
+  const Vector power = x * all(1.44269504F);
+  const auto whole = hn::NearestInt(power);
+  const Vector rest = power - hn::ConvertTo(floats, whole), square = rest * rest;
+  const Vector high =
+      hn::MulAdd(square, all(0.00957010F), hn::MulAdd(rest, all(0.05591786F), all(0.24024745F)));
+  const Vector fraction = hn::MulAdd(square, high, hn::MulAdd(rest, all(0.69312181F), all(0.99999926F)));
+  return hn::BitCast(floats, hn::Add(hn::BitCast(integers, fraction), hn::ShiftLeft<23>(whole)));
+}
+
 inline constexpr std::size_t line_floats = 16;
 
 enum class Cache { l2 = 2, l1 = 3 };
@@ -63,7 +116,7 @@ HWY_INLINE float sum_lanes(Vector values) {
 }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Adds up a vector's groups of four vector_width, and stores the four sums.
+/// Adds up a vector's groups of four lanes, and stores the four sums.
 template <class Tag>
 HWY_INLINE void fold_quads(Tag tag, hn::Vec<Tag> values, float* sums) {
   if constexpr (hn::MaxLanes(Tag()) == 4) {
@@ -79,7 +132,7 @@ HWY_INLINE Vector add_interleaved(Vector a, Vector b) {
 }
 #endif
 
-/// sums[i] = the sum of the vector_width of values[i]. Four at once share their shuffles.
+/// sums[i] = the sum of the lanes of values[i]. Four at once share their shuffles.
 template <std::size_t Count>
 HWY_INLINE void sum_lanes(const Vector (&values)[Count], float* sums) {
 #if HWY_TARGET != HWY_SCALAR

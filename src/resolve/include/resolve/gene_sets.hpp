@@ -4,6 +4,8 @@
 
 namespace guidesweep::resolve {
 
+inline constexpr std::size_t fewest_genes_in_set = 3;
+
 struct GeneSet {
   std::string name;
   std::vector<std::uint32_t> genes;  ///< Of the input, ascending.
