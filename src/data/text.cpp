@@ -65,7 +65,7 @@ std::string fold(std::string_view name) {
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> words) {
   // A label may list dozens of guides, of which the first letters settle it.
-  const std::size_t longest = std::ranges::max(words, {}, &std::string_view::size).size();
+  const std::size_t longest = std::ranges::max_element(words, {}, &std::string_view::size)->size();
   return std::ranges::count(words, fold_start(name, longest + 1)) > 0;
 }
 

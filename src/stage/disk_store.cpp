@@ -1,6 +1,7 @@
 #include "passes.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 
@@ -21,9 +22,7 @@ class DiskStore final : public CellStore {
   };
 
   DiskStore(const engine::World& world, ShardFiles files, std::vector<Place> places, std::size_t genes)
-      : world_(world), files_(std::move(files)), places_(std::move(places)), genes_(genes) {
-    keep_if_small();
-  }
+      : world_(world), files_(std::move(files)), places_(std::move(places)), genes_(genes) {}
 
   std::size_t genes() const override { return genes_; }
 
@@ -32,33 +31,33 @@ class DiskStore final : public CellStore {
       throw std::invalid_argument("fetch() needs one row per cell and one column per gene.");
     }
     world_.throw_if_stop_requested();
+    std::call_once(considered_, [&] { keep_if_small(); });
     Bytes buffer;
-    for (Eigen::Index row = 0; row < out.rows(); ++row) {
-      const Place place = places_.at(cells[row]);
-      decode_record(record_at(place, buffer), {out.row(row).data(), genes_});
-    }
+    for (Eigen::Index row = 0; row < out.rows(); ++row)
+      decode_record(record_of(cells[row], buffer), {out.row(row).data(), genes_});
   }
 
  private:
-  /// A small panel's records are shorter than a system call, so a rank keeps them all.
-  void keep_if_small() {
+  /// A small panel's records take less time to decode than a system call, so a rank keeps them all.
+  void keep_if_small() const {
     constexpr std::size_t short_record = 512, room = 64 << 20;
-    std::size_t bytes = 0;
-    for (const Place& place : places_) bytes += place.bytes;
-    if (bytes > std::min(room, short_record * places_.size())) return;
-    kept_.resize(bytes);
-    for (std::size_t offset = 0; Place & place : places_) {
-      read(place, kept_.data() + offset);
-      place.offset = std::exchange(offset, offset + place.bytes);
-    }
+    std::vector<std::size_t> starts{0};
+    starts.reserve(places_.size() + 1);
+    for (const Place& place : places_) starts.push_back(starts.back() + place.bytes);
+    if (starts.back() > std::min(room, short_record * places_.size())) return;
+    kept_.resize(starts.back());
+    for (std::size_t cell = 0; cell < places_.size(); ++cell)
+      read(places_[cell], kept_.data() + starts[cell]);
+    kept_starts_ = std::move(starts);
   }
 
   void read(const Place& place, char* into) const {
     if (place.bytes > 0) files_[place.shard].read_checked(place.offset, place.bytes, place.checksum, into);
   }
 
-  std::string_view record_at(const Place& place, Bytes& buffer) const {
-    if (!kept_.empty()) return {kept_.data() + place.offset, place.bytes};
+  std::string_view record_of(std::size_t cell, Bytes& buffer) const {
+    const Place& place = places_.at(cell);
+    if (!kept_starts_.empty()) return {kept_.data() + kept_starts_[cell], place.bytes};
     buffer.resize(place.bytes);
     read(place, buffer.data());
     return buffer;
@@ -68,7 +67,9 @@ class DiskStore final : public CellStore {
   ShardFiles files_;
   std::vector<Place> places_;
   std::size_t genes_;
-  Bytes kept_;  ///< If not empty, the places are in this.
+  mutable std::once_flag considered_;
+  mutable Bytes kept_;
+  mutable std::vector<std::size_t> kept_starts_;  ///< Per cell, or empty.
 };
 
 constexpr std::size_t no_record = ~std::size_t{0};

@@ -99,8 +99,7 @@ void GeneScreen::choose_columns(std::uint32_t count) {
   gathered_.erase(std::unique(gathered_.begin(), gathered_.end()), gathered_.end());
 
   const Cohort& cohort = data_.cohort;
-  for (const auto& [out, values] :
-       {std::pair(&scores_, &Scores::score), {&informations_, &Scores::information}}) {
+  const auto gather = [&](Matrix Scores::*values) -> Matrix {
     Matrix by_cell(cohort.size(), gathered_.size());
     for (Index cell = 0; cell < by_cell.rows(); ++cell) {
       const auto row_of = [&](Index row) {
@@ -114,8 +113,10 @@ void GeneScreen::choose_columns(std::uint32_t count) {
         *to++ = from[column];
       }
     }
-    *out = by_cell.transpose();
-  }
+    return by_cell.transpose();
+  };
+  scores_ = gather(&Scores::score);
+  informations_ = gather(&Scores::information);
 }
 
 Eigen::VectorXf GeneScreen::response(std::uint32_t fit) const {
