@@ -21,7 +21,7 @@ GROWTH = 5
 SHARING = {
     "staging": (1, 64),  # One for each rank.
     "background": (0, RANKS),  # The controls stay as many.
-    "fitting": (1, 0.96 * 512),  # As busy as scheduler.py finds them.
+    "fitting": (1, 0.94 * 512),  # As busy as scheduler.py finds them.
     "profiling": (1, 313),  # Jobs of 32 comparisons.
     "matching": (2, 313),
     "correlating": (1.5, RANKS),  # Every rank lays out the whole map.

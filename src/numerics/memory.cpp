@@ -23,9 +23,13 @@ void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size
 AlignedFloats allocate_floats(std::size_t count) {
   const std::size_t alignment = count * sizeof(float) >= huge_page ? huge_page : cache_line;
   const std::size_t bytes = (count * sizeof(float) / alignment + 1) * alignment;
-  AlignedFloats values(static_cast<float*>(std::aligned_alloc(alignment, bytes)));
-  if (!values) throw std::bad_alloc();
-  ask_for_huge_pages(values.get(), bytes);
+  // glibc's aligned_alloc leaves splinters between its blocks, and the heap then grows with every fit.
+  std::size_t room = bytes + alignment;
+  void* const block = std::malloc(room);
+  if (block == nullptr) throw std::bad_alloc();
+  void* start = block;
+  AlignedFloats values(static_cast<float*>(std::align(alignment, bytes, start, room)), {block});
+  ask_for_huge_pages(start, bytes);
   return values;
 }
 

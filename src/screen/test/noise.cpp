@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "cohort.hpp"
 #include "numerics/linear_algebra.hpp"
 
 namespace guidesweep::screen {
@@ -53,7 +53,13 @@ Matrix influences(const Background& background, const Scores& scores, const Eige
 
 Matrix gene_noise(const Background& background, const Scores& controls) {
   const Eigen::ArrayXf ones = Eigen::ArrayXf::Ones(controls.score.rows());
-  Matrix noise = influences(background, controls, ones, first_rows(background.model.genes())).transpose();
+  constexpr Eigen::Index block = 256;
+  Matrix noise(background.model.genes(), ones.size());
+  for (Eigen::Index first = 0; first < noise.rows(); first += block) {
+    Genes genes(std::min(block, noise.rows() - first));
+    std::iota(genes.begin(), genes.end(), first);
+    noise.middleRows(first, std::ssize(genes)) = influences(background, controls, ones, genes).transpose();
+  }
   for (auto gene : noise.rowwise()) gene.normalize();
   return numerics::centred(std::move(noise));  // What all genes share is the library size's.
 }

@@ -11,7 +11,8 @@
 namespace guidesweep::numerics {
 
 struct FreeFloats {
-  void operator()(float* values) const { std::free(values); }
+  void* block = nullptr;  ///< In which the values lie.
+  void operator()(float* /*values*/) const { std::free(block); }
 };
 using AlignedFloats = std::unique_ptr<float[], FreeFloats>;
 
