@@ -39,8 +39,7 @@ std::string json_text(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-/// Deflated, in base 64, in which no name can pass for markup. ISA-L is faster than zlib, but its bytes vary
-/// from run to run.
+/// Deflated, in base 64, in which no name can pass for markup.
 std::string pack(const std::string& text) {
   constexpr int level = 3;
   uLongf size = compressBound(text.size());

@@ -135,12 +135,13 @@ class Stage {
   /// The latest is kept, since a condition's jobs follow each other.
   std::shared_ptr<const numerics::Matrix> noise_of(std::uint32_t comparison) const {
     const Background& background = findings_.background(comparison);
-    const auto controls = findings_.backgrounds.sampled_controls(findings_.preparation(comparison).background,
-                                                                 findings_.group(comparison).condition);
     const std::scoped_lock lock(noise_mutex_);
-    if (noise_source_ != &background)
+    if (noise_source_ != &background) {
+      const auto controls = findings_.backgrounds.sampled_controls(
+          findings_.preparation(comparison).background, findings_.group(comparison).condition);
       noise_ = std::make_shared<numerics::Matrix>(gene_noise(background, *controls));
-    noise_source_ = &background;
+      noise_source_ = &background;
+    }
     return noise_;
   }
 

@@ -21,7 +21,7 @@ using numerics::Matrix;
 
 std::vector<float> in_log2(const PerGene& natural) {
   const PerGene values = natural / std::numbers::ln2_v<float>;
-  return numerics::widen(numerics::narrow(std::span<const float>(values.data(), values.size())));
+  return numerics::rounded_to_narrow(std::vector<float>(values.begin(), values.end()));
 }
 
 /// For cells that may show no effect.

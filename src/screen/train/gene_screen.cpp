@@ -63,8 +63,8 @@ GeneScreen::GeneScreen(const TrainingData& data, const Training& training, const
   choose_columns(training.screened_genes);
 }
 
-std::pair<const Signatures&, Index> GeneScreen::signatures_of(Index row) const {
-  return {row < responded_.rows() ? outer_ : inner_, row % responded_.rows()};
+const Signatures& GeneScreen::signatures_of(Index row) const {
+  return row < responded_.rows() ? outer_ : inner_;
 }
 
 void GeneScreen::score_cohort() {
@@ -88,7 +88,8 @@ void GeneScreen::score_cohort() {
 void GeneScreen::choose_columns(std::uint32_t count) {
   const PerGene& information = data_.comparison.background->reference.information;
   for (Index row = 0; row < odds_.rows(); ++row) {
-    const auto [signatures, fit] = signatures_of(row);
+    const Signatures& signatures = signatures_of(row);
+    const Index fit = row % responded_.rows();
     const PerGene worth = signatures.slope.row(fit).array() * signatures.shrunk.row(fit).array() *
                           information.head(signatures.slope.cols());
     const std::span<const float> values(worth.data(), worth.size());
@@ -129,7 +130,7 @@ Eigen::VectorXf GeneScreen::response(std::uint32_t fit) const {
 Inputs GeneScreen::inputs(std::uint32_t fit, bool inner) const {
   const Background& background = *data_.comparison.background;
   const Index row = fit + (inner ? responded_.rows() : 0);
-  const Signatures& signatures = signatures_of(row).first;
+  const Signatures& signatures = signatures_of(row);
   const Genes& columns = chosen_[row];
   const Index pool = std::ssize(columns), leading = background.leading;
   // What each column adds to a responder's log odds: in truth, and as it seems in the training cells.

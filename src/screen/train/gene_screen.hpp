@@ -32,8 +32,8 @@ class GeneScreen {
   numerics::Matrix associations() const;
 
  private:
-  /// The signatures of a row of `odds_`, and their row.
-  std::pair<const Signatures&, Eigen::Index> signatures_of(Eigen::Index row) const;
+  /// The signatures of a row of `odds_`.
+  const Signatures& signatures_of(Eigen::Index row) const;
 
   void score_cohort();
   void choose_columns(std::uint32_t count);
